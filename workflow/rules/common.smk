@@ -1,0 +1,88 @@
+"""The run's settings, and the few helpers that every stage's rules use."""
+
+import shlex
+
+from snakemake.settings.enums import RerunTrigger
+
+from wakescope.code_hash import code_hash
+from wakescope.errors import InputError
+from wakescope.jobs import CAUSE_SUFFIX
+from wakescope.settings.root import load_settings
+
+ROOT = Path(workflow.basedir)
+ENV = str(ROOT / "envs/wakescope.yaml")
+
+
+def stop(message):
+    """End the run with one plain message."""
+    print(f"wakescope: {message}", file=sys.stderr)
+    raise SystemExit(1)
+
+
+# Snakemake would merge a user's file over this one, and their run would inherit the built-in harbour.
+if not workflow.overwrite_configfiles and not {"ais", "labelling"} & set(config):
+
+    configfile: "config/config.yaml" if Path("config/config.yaml").exists() else str(ROOT / "config/config.yaml")
+
+
+try:
+    settings = load_settings(config)
+except InputError as error:
+    stop(error)
+
+RESULTS = f"results/{settings.name}"
+WORK = f"{RESULTS}/work"
+LOGS = f"{RESULTS}/logs"
+BENCHMARKS = f"{RESULTS}/benchmarks"
+SECTIONS = f"{RESULTS}/report"
+
+# The `code` param stands in for Snakemake's own check, which re-runs a rule when its script is merely touched.
+workflow.dag_settings.rerun_triggers = set(workflow.dag_settings.rerun_triggers) - {RerunTrigger.CODE}
+
+# `threads:` sets OMP_NUM_THREADS, which polars and numba do not read.
+shell.prefix(
+    "set -euo pipefail; export POLARS_MAX_THREADS=$OMP_NUM_THREADS NUMBA_NUM_THREADS=$OMP_NUM_THREADS "
+    f"PYTHONPATH={shlex.quote(str(ROOT/'workflow'))}; "
+)
+
+
+wildcard_constraints:
+    day=r"\d{4}-\d{2}-\d{2}",
+
+
+def code(script):
+    """A param that changes when scripts/<script>.py, or library code that it imports, does."""
+    return lambda wildcards: code_hash(ROOT / "scripts" / f"{script}.py")
+
+
+def memory(first_try_mb):
+    """`mem_mb` that doubles on each retry."""
+    return lambda wildcards, attempt: first_try_mb * 2 ** (attempt - 1)
+
+
+def users_file(path, setting):
+    """`path`, for a rule's input. A file that is missing, and that no rule makes, stops the run."""
+    if not (Path(path).exists() or str(path).startswith(f"{RESULTS}/")):
+        stop(f"Setting `{setting}`: there is no file {path} (paths start at {Path.cwd()}).")
+    return path
+
+
+def section(name):
+    """The output of a rule that saves a report `Section`."""
+    return directory(f"{SECTIONS}/{name}")
+
+
+def failure_notes():
+    return sorted(Path(LOGS).rglob(f"*{CAUSE_SUFFIX}"))
+
+
+onstart:
+    for note in failure_notes():
+        note.unlink()
+
+
+onerror:
+    # On a cluster a job's own message goes to a file, and locally it has scrolled away.
+    causes = {note.read_text(encoding="utf-8"): note.with_suffix(".log") for note in failure_notes()}
+    for cause, job_log in causes.items():
+        print(f"\nwakescope: {cause}\n(log: {job_log})", file=sys.stderr)

@@ -1,0 +1,52 @@
+"""What every job does around its work: keep a log, and say plainly why it failed."""
+
+import errno
+import logging
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+from wakescope.errors import InputError
+
+Item = TypeVar("Item")
+CAUSE_SUFFIX = ".failed"
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+@contextmanager
+def job(log_path: str | Path) -> Iterator[None]:
+    """Log to `log_path`. On failure the traceback goes to the log, and the cause to the terminal and beside the log."""
+    cause_path = Path(log_path).with_suffix(CAUSE_SUFFIX)
+    cause_path.unlink(missing_ok=True)
+    logging.basicConfig(filename=log_path, filemode="w", format="%(asctime)s %(levelname)s %(message)s", force=True)
+    logging.raiseExceptions = False  # a full disk must not bury its own message under logging errors
+    logging.captureWarnings(True)
+    log = logging.getLogger("wakescope")
+    log.setLevel(logging.INFO)
+    try:
+        yield
+    except Exception as error:
+        cause = describe(error)
+        print(f"wakescope: {cause}", file=sys.stderr)
+        log.exception(cause)
+        with suppress(OSError):
+            cause_path.write_text(cause, encoding="utf-8")
+        raise SystemExit(1) from None
+    log.info("done")
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, OSError) and error.errno in NO_ROOM:
+        return f"There is no room to write the results ({error.strerror}). Free some space and run again."
+    return f"{type(error).__name__}: {error}"
+
+
+def progress(items: Iterable[Item], what: str, total: int | None = None) -> Iterable[Item]:
+    """A progress bar that appears only once the loop has taken a few seconds."""
+    from tqdm import tqdm
+
+    return tqdm(items, desc=what, total=total, delay=5, mininterval=1 if sys.stderr.isatty() else 30, leave=False)

@@ -1,0 +1,7 @@
+"""Where the workflow's own files are: in the checkout, or bundled inside the installed package."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+WORKFLOW_ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
+TEMPLATES = WORKFLOW_ROOT / "workflow" / "report"

@@ -1,0 +1,89 @@
+"""One part of a report. A stage says what to show; every piece of text stays text on the page."""
+
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from matplotlib.figure import Figure
+
+from wakescope.storage.atomic import atomic_folder
+from wakescope.storage.records import write_record
+
+MAX_TABLE_ROWS = 400
+FIGURE_DPI = 100
+
+
+class Section:
+    def __init__(self, title: str, *, simulated: bool) -> None:
+        self.title = title
+        self.simulated = simulated
+        self.findings: list[str] = []
+        self.blocks: list[dict[str, Any]] = []
+        self._figures: dict[str, Figure] = {}
+
+    def finding(self, sentence: str) -> None:
+        """A result in plain words, for the top of the page."""
+        self.findings.append(sentence)
+
+    def heading(self, title: str) -> None:
+        self.blocks.append({"kind": "heading", "text": title})
+
+    def text(self, paragraph: str, *, warning: bool = False) -> None:
+        self.blocks.append({"kind": "text", "text": paragraph, "warning": warning})
+
+    def table(self, name: str, table: pl.DataFrame, caption: str, *, folded: bool = False) -> None:
+        """Column names are shown as they are. A folded table opens on a click."""
+        if table.height > MAX_TABLE_ROWS:
+            caption += f" The first {MAX_TABLE_ROWS} of {table.height:,} rows."
+        self.blocks.append(
+            {
+                "kind": "table",
+                "name": name,
+                "caption": self._marked(caption),
+                "folded": folded,
+                "columns": table.columns,
+                "numeric": [dtype.is_numeric() for dtype in table.dtypes],
+                "rows": [
+                    [_cell(column, value) for column, value in row.items()]
+                    for row in table.head(MAX_TABLE_ROWS).iter_rows(named=True)
+                ],
+            }
+        )
+
+    def figure(self, name: str, figure: Figure, caption: str, *, folded: bool = False) -> None:
+        self._figures[name] = figure
+        self.blocks.append({"kind": "figure", "name": name, "caption": self._marked(caption), "folded": folded})
+
+    def card(self, name: str, title: str, figure: Figure, lines: list[str]) -> None:
+        """Cards that follow each other share a grid."""
+        self._figures[name] = figure
+        self.blocks.append({"kind": "card", "name": name, "title": title, "lines": lines})
+
+    def widget(self, template: str, data: dict[str, Any]) -> None:
+        """An interactive part: a template in workflow/report that gets `data` and may use plotly.js."""
+        self.blocks.append({"kind": "widget", "template": template, "data": data})
+
+    def save(self, folder: str | Path) -> None:
+        with atomic_folder(folder) as partial:
+            for name, figure in self._figures.items():
+                if self.simulated:
+                    figure.text(0.998, 0.002, "simulated", ha="right", va="bottom", color="#b34700", weight="bold")
+                figure.savefig(partial / f"{name}.png", dpi=FIGURE_DPI)
+            record = {"title": self.title, "findings": self.findings, "blocks": self.blocks}
+            write_record(record, partial / "section.json")
+
+    def _marked(self, caption: str) -> str:
+        return f"{caption} (Simulated data.)" if self.simulated else caption
+
+
+def _cell(column: str, value: object) -> str:
+    if value is None or value != value:
+        return "\N{EN DASH}"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int):
+        is_identifier = any(word in column.lower() for word in ("mmsi", "_id", "year"))
+        return str(value) if is_identifier else f"{value:,}"
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.1f}" if abs(value) >= 100 else f"{value:.3f}"
+    return str(value).removesuffix("+00:00")

@@ -1,0 +1,33 @@
+"""The look that all figures share, legible to the colour-blind."""
+
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+
+# Okabe and Ito's palette. Beyond eight classes, tell them apart by marker or by a written number as well.
+PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#000000"]
+GREY = "#999999"
+GROUP_COLOURS = {"cargo": PALETTE[0], "passenger": PALETTE[1], "sailing": PALETTE[2], "other": PALETTE[3], None: GREY}
+SEQUENTIAL = "viridis"
+
+matplotlib.rcParams.update(
+    {
+        "axes.prop_cycle": matplotlib.cycler(color=PALETTE),
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "font.size": 9,
+        "image.cmap": SEQUENTIAL,
+        "legend.frameon": False,
+        "text.parse_math": False,  # a ship or label with dollar signs in its name stays text
+        "axes.formatter.useoffset": False,
+    }
+)
+
+
+def new_figure(
+    rows: int = 1, columns: int = 1, *, size_in: tuple[float, float] = (9, 4), **options: Any
+) -> tuple[Figure, Any]:
+    """A figure and its axes, as from `pyplot.subplots`. Log axes need a plain formatter: math text is off."""
+    figure = Figure(figsize=size_in, layout="constrained")
+    return figure, figure.subplots(rows, columns, **options)

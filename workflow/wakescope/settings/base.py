@@ -1,0 +1,70 @@
+"""What all groups of settings share: strict keys, any letter case, and defaults that follow `budget`."""
+
+import difflib
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+
+Bounds = tuple[float, float, float, float]
+# Goes into paths and wildcards.
+Name = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$", max_length=100)]
+
+
+class Group(BaseModel):
+    """A group of settings."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _match_spelling(cls, given: Any) -> Any:
+        if given is None:
+            return {}
+        if not isinstance(given, dict):
+            return given
+        matched = {}
+        for key, value in given.items():
+            name = str(key).strip().lower()
+            if name not in cls.model_fields:
+                raise ValueError(f"unknown key `{key}`. {suggest(name, list(cls.model_fields))}")
+            if name in matched:
+                raise ValueError(f"`{name}` is given twice")
+            matched[name] = _match_choice(value, _choices(cls.model_fields[name].annotation))
+        return matched
+
+    def plain(self, *names: str) -> dict[str, Any]:
+        """These settings, or just the named ones, as plain values: Snakemake notices changes only in those."""
+        return self.model_dump(mode="json", include=set(names) or None)
+
+
+def setting(default: Any, description: str, *, full: Any = ..., **limits: Any) -> Any:
+    """A field with its line in the config reference. `full` is its default under `budget: full`, if that differs."""
+    return Field(default, description=description, json_schema_extra=None if full is ... else {"full": full}, **limits)
+
+
+def with_full_defaults(group: type[Group], given: dict[str, Any]) -> dict[str, Any]:
+    """`given`, with the defaults of `budget: full` wherever it is silent."""
+    merged = {str(key).strip().lower(): value for key, value in given.items()}
+    for name, field in group.model_fields.items():
+        if isinstance(field.json_schema_extra, dict):
+            merged.setdefault(name, field.json_schema_extra["full"])
+        elif isinstance(field.default, Group) and isinstance(inner := merged.get(name) or {}, dict):
+            merged[name] = with_full_defaults(type(field.default), inner)
+    return merged
+
+
+def suggest(word: str, known: list[str]) -> str:
+    nearest = difflib.get_close_matches(word, known, n=1)
+    return f"Did you mean `{nearest[0]}`?" if nearest else f"Choose from: {', '.join(known)}."
+
+
+def _choices(annotation: Any) -> dict[str, str]:
+    if get_origin(annotation) is Literal:
+        return {choice.lower(): choice for choice in get_args(annotation) if isinstance(choice, str)}
+    return {key: choice for inner in get_args(annotation) for key, choice in _choices(inner).items()}
+
+
+def _match_choice(value: Any, choices: dict[str, str]) -> Any:
+    if isinstance(value, list):
+        return [_match_choice(item, choices) for item in value]
+    return choices.get(value.lower(), value) if isinstance(value, str) else value

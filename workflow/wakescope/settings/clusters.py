@@ -1,0 +1,7 @@
+"""Behaviour clusters."""
+
+from wakescope.settings.base import Group
+
+
+class ClusterSettings(Group):
+    pass

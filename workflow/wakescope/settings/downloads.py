@@ -1,0 +1,7 @@
+"""Downloads."""
+
+from wakescope.settings.base import Group
+
+
+class DownloadSettings(Group):
+    pass

@@ -1,0 +1,7 @@
+"""Cleaning, splitting and smoothing."""
+
+from wakescope.settings.base import Group
+
+
+class TrackSettings(Group):
+    pass

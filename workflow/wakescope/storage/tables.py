@@ -1,0 +1,40 @@
+"""wakescope's own Parquet tables: atomic and versioned."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import polars as pl
+
+from wakescope.errors import InputError
+from wakescope.storage.atomic import atomic_file
+from wakescope.storage.versions import FORMAT_VERSION, VERSION_KEY, check_version
+
+TIMESTAMP = pl.Datetime("us", "UTC")
+
+
+def write_table(table: pl.DataFrame | pl.LazyFrame, path: str | Path) -> None:
+    """A lazy table is streamed to the file."""
+    metadata = {VERSION_KEY: str(FORMAT_VERSION)}
+    with atomic_file(path) as partial:
+        if isinstance(table, pl.LazyFrame):
+            table.sink_parquet(partial, metadata=metadata)
+        else:
+            table.write_parquet(partial, metadata=metadata)
+
+
+def scan_table(paths: str | Path | Iterable[str | Path]) -> pl.LazyFrame:
+    """One table, or several with the same columns as one."""
+    files = [Path(paths)] if isinstance(paths, str | Path) else [Path(path) for path in paths]
+    for file in files:
+        try:
+            with file.open("rb") as stream:
+                metadata = pl.read_parquet_metadata(stream)
+        except (OSError, pl.exceptions.PolarsError) as error:
+            raise InputError(f"{file} is missing or damaged: {error}") from error
+        check_version(metadata.get(VERSION_KEY), file)
+    return pl.scan_parquet(files, glob=False, hive_partitioning=False)
+
+
+def read_table(paths: str | Path | Iterable[str | Path], columns: Iterable[str] | None = None) -> pl.DataFrame:
+    table = scan_table(paths)
+    return (table if columns is None else table.select(columns)).collect()
