@@ -2,8 +2,6 @@
 
 import shlex
 
-from snakemake.settings.enums import RerunTrigger
-
 from wakescope.code_hash import code_hash
 from wakescope.errors import InputError
 from wakescope.jobs import CAUSE_SUFFIX
@@ -35,9 +33,6 @@ WORK = f"{RESULTS}/work"
 LOGS = f"{RESULTS}/logs"
 BENCHMARKS = f"{RESULTS}/benchmarks"
 SECTIONS = f"{RESULTS}/report"
-
-# The `code` param stands in for Snakemake's own check, which re-runs a rule when its script is merely touched.
-workflow.dag_settings.rerun_triggers = set(workflow.dag_settings.rerun_triggers) - {RerunTrigger.CODE}
 
 # `threads:` sets OMP_NUM_THREADS, which polars and numba do not read.
 shell.prefix(

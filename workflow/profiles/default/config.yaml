@@ -1,0 +1,6 @@
+# Snakemake looks for this in profiles/default beside the Snakefile, which is why `profiles` links here.
+
+# Not `code`, which fires when a script is merely touched: each rule's `code` param covers real edits.
+rerun-triggers: [mtime, params, input, software-env]
+rerun-incomplete: true
+scheduler: greedy
