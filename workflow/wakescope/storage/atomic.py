@@ -1,6 +1,8 @@
 """Outputs appear whole or not at all."""
 
+import glob
 import shutil
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -30,8 +32,10 @@ def atomic_folder(path: str | Path) -> Iterator[Path]:
 
 @contextmanager
 def _scratch_beside(path: Path) -> Iterator[Path]:
-    scratch = path.with_name(f".{path.name}.partial")  # a fixed name, so that the next try clears a killed one's
-    shutil.rmtree(scratch, ignore_errors=True)
+    # Clear what killed tries left. The name is this try's own, so a survivor of one cannot publish our half.
+    for leftover in path.parent.glob(f".{glob.escape(path.name)}.partial-*"):
+        shutil.rmtree(leftover, ignore_errors=True)
+    scratch = path.with_name(f".{path.name}.partial-{uuid.uuid4().hex[:8]}")
     scratch.mkdir(parents=True)
     try:
         yield scratch

@@ -1,0 +1,41 @@
+CORES ?= all
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: demo setup test test-slow lint bench docs pins
+
+demo: $(READY)
+	$(BIN)/snakemake --cores $(CORES)
+	@echo "Open results/harbour/report.html"
+
+setup: $(READY)
+
+$(READY): pyproject.toml envs/constraints.txt
+	sh envs/install.sh dev
+	touch $@
+
+# Two workers of one thread each: the tests are too small to gain from more.
+test: $(READY)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile -m "not slow"
+
+test-slow: $(READY)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile -m slow --durations 10
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow/rules
+	$(BIN)/snakemake --lint
+
+bench: $(READY)
+	sh envs/install.sh dev,bench
+	for bench in $(or $(ONLY),$(basename $(notdir $(wildcard tests/benchmarks/bench_*.py)))); do \
+		echo "== $$bench"; $(BIN)/python -m tests.benchmarks.$$bench || exit; \
+	done
+
+docs: $(READY)
+	$(BIN)/python -m wakescope.settings.reference > docs/settings.md
+
+pins:
+	sh envs/pin.sh

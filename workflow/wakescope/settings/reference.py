@@ -1,0 +1,64 @@
+"""The config reference, generated from the settings: `make docs` writes it to docs/settings.md."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic.fields import FieldInfo
+from pydantic_core import to_jsonable_python
+
+from wakescope.settings.base import Group
+from wakescope.settings.root import Settings
+
+INTRODUCTION = """# Settings
+
+Generated from the code by `make docs`. Paths start at the working directory. An unknown key is an error that
+suggests the nearest one. Where a second default is given, it holds under `budget: full`."""
+
+
+def settings_reference() -> str:
+    return "\n\n".join([INTRODUCTION, *_tables(None, Settings, "")]) + "\n"
+
+
+def _tables(defaults: Group | None, group: type[Group], prefix: str) -> Iterator[str]:
+    rows = [_row(defaults, name, field) for name, field in group.model_fields.items()]
+    heading = f"## `{prefix}`" if prefix else "## Top level"
+    yield "\n".join([heading, "", "| Key | Default | `full` | Meaning |", "|---|---|---|---|", *rows])
+    for name, field in group.model_fields.items():
+        for inner, suffix in dict(_groups_in(field.annotation)).items():
+            inner_defaults = field.default if isinstance(field.default, Group) else None
+            yield from _tables(inner_defaults, inner, f"{prefix}.{field.alias or name}{suffix}".lstrip("."))
+
+
+def _row(defaults: Group | None, name: str, field: FieldInfo) -> str:
+    default = getattr(defaults, name) if defaults else field.default
+    shown = "required" if field.is_required() and defaults is None else _value(default)
+    full = _value(field.json_schema_extra["full"]) if isinstance(field.json_schema_extra, dict) else ""
+    meaning = (field.description or "").replace("|", "\\|")
+    if any(choice not in meaning for choice in _choices_in(field.annotation)):
+        meaning += f" Choices: {', '.join(f'`{choice}`' for choice in _choices_in(field.annotation))}."
+    return f"| `{field.alias or name}` | {shown} | {full} | {meaning} |"
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, Group):
+        return "see below"
+    return "none" if value is None else f"`{json.dumps(to_jsonable_python(value)).replace(chr(34), '')}`"
+
+
+def _groups_in(annotation: Any, suffix: str = "") -> Iterator[tuple[type[Group], str]]:
+    if isinstance(annotation, type) and issubclass(annotation, Group):
+        yield annotation, suffix
+    step = {list: "[]", dict: ".<name>"}.get(get_origin(annotation), "")
+    for inner in get_args(annotation):
+        yield from _groups_in(inner, suffix + step)
+
+
+def _choices_in(annotation: Any) -> list[str]:
+    if get_origin(annotation) is Literal:
+        return [str(choice) for choice in get_args(annotation)]
+    return [choice for inner in get_args(annotation) for choice in _choices_in(inner)]
+
+
+if __name__ == "__main__":
+    print(settings_reference(), end="")
