@@ -2,6 +2,8 @@
 
 import shlex
 
+from filelock import FileLock, Timeout
+
 from wakescope.code_hash import code_hash
 from wakescope.errors import InputError
 from wakescope.jobs import CAUSE_SUFFIX
@@ -33,6 +35,7 @@ WORK = f"{RESULTS}/work"
 LOGS = f"{RESULTS}/logs"
 BENCHMARKS = f"{RESULTS}/benchmarks"
 SECTIONS = f"{RESULTS}/report"
+RUN_LOCK = FileLock(f"{WORK}/run.lock", blocking=False)
 
 # `threads:` sets OMP_NUM_THREADS, which polars and numba do not read.
 shell.prefix(
@@ -64,7 +67,12 @@ def users_file(path, setting):
 
 def section(name):
     """The output of a rule that saves a report `Section`."""
-    return directory(f"{SECTIONS}/{name}")
+    return report(
+        directory(f"{SECTIONS}/{name}"),
+        patterns=["{item}.png", "{item}.html"],
+        caption=str(ROOT / "workflow/report/caption.rst"),
+        category=name.capitalize(),
+    )
 
 
 def failure_notes():
@@ -72,6 +80,12 @@ def failure_notes():
 
 
 onstart:
+    # Snakemake's own lock outlives a killed run and needs --unlock. This one ends with the process.
+    Path(WORK).mkdir(parents=True, exist_ok=True)
+    try:
+        RUN_LOCK.acquire()
+    except Timeout:
+        stop(f"Another run is writing to {RESULTS}. Wait for it, or give this one another `name`.")
     for note in failure_notes():
         note.unlink()
 

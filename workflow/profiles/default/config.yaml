@@ -4,3 +4,5 @@
 rerun-triggers: [mtime, params, input, software-env]
 rerun-incomplete: true
 scheduler: greedy
+# The workflow holds a lock of its own for each run's folder.
+nolock: true

@@ -1,11 +1,13 @@
 """One part of a report. A stage says what to show; every piece of text stays text on the page."""
 
+import html
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 from matplotlib.figure import Figure
 
+from wakescope.report.page import templates
 from wakescope.storage.atomic import atomic_folder
 from wakescope.storage.records import write_record
 
@@ -69,11 +71,23 @@ class Section:
                 if self.simulated:
                     figure.text(0.998, 0.002, "simulated", ha="right", va="bottom", color="#b34700", weight="bold")
                 figure.savefig(partial / f"{name}.png", dpi=FIGURE_DPI)
+            for block in self.blocks:
+                _write_for_snakemake_report(block, partial)
             record = {"title": self.title, "findings": self.findings, "blocks": self.blocks}
             write_record(record, partial / "section.json")
 
     def _marked(self, caption: str) -> str:
         return f"{caption} (Simulated data.)" if self.simulated else caption
+
+
+def _write_for_snakemake_report(block: dict[str, Any], folder: Path) -> None:
+    """`snakemake --report` takes a file and a caption for each figure and table."""
+    if "name" in block:
+        caption = block.get("caption") or " ".join([f"{block['title']}.", *block["lines"]])
+        (folder / f"{block['name']}.caption").write_text(f"<p>{html.escape(caption)}</p>", encoding="utf-8")
+    if block["kind"] == "table":
+        page = templates().get_template("table_page.html.j2").render(block=block)
+        (folder / f"{block['name']}.html").write_text(page, encoding="utf-8")
 
 
 def _cell(column: str, value: object) -> str:
