@@ -1,0 +1,20 @@
+"""All that is needed to build an encoder again: plain values that go into JSON as they are."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    name: str
+    settings: dict[str, Any]  # `models.<name>`
+    feature_set: str
+    steps: int
+    columns: list[str]
+    mask_groups: list[list[int]]  # empty unless the objective masks
+    seed: int
+
+    @property
+    def patches(self) -> int:
+        return math.ceil(self.steps / self.settings["patch_steps"])
