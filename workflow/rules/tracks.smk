@@ -1,1 +1,79 @@
+"""Positions to clean tracks and stops, and their pictures in the report."""
 
+TRACKS_TARGET = [f"{RESULTS}/stops.parquet"]
+# Holds `position_noise_m`, which then takes the place of the setting.
+POSITION_NOISE = f"{WORK}/position_noise.json" if settings.tracks.estimate_position_noise else []
+NOISE_SETTINGS = {"estimate_position_noise", "noise_sample_reports", "noise_iterations"}
+
+if settings.tracks.estimate_position_noise:
+
+    rule estimate_noise:
+        input:
+            positions=lambda wildcards: daily(f"{RESULTS}/positions/{{day}}.parquet")(wildcards),
+            shapes=f"{WORK}/shapes",
+        output:
+            POSITION_NOISE,
+        log:
+            f"{LOGS}/estimate_noise.log",
+        benchmark:
+            f"{BENCHMARKS}/estimate_noise.tsv"
+        conda:
+            ENV
+        resources:
+            mem_mb=memory(1500),
+            runtime=30,
+        params:
+            code=code("estimate_noise"),
+            tracks=settings.tracks.plain(),
+            area=settings.area,
+        script:
+            "../../scripts/estimate_noise.py"
+
+
+rule clean_tracks:
+    input:
+        positions=f"{RESULTS}/positions/{{day}}.parquet",
+        shapes=f"{WORK}/shapes",
+        noise=POSITION_NOISE,
+    output:
+        tracks=f"{RESULTS}/tracks/{{day}}.parquet",
+        stops=f"{WORK}/stops/{{day}}.parquet",
+        audit=f"{WORK}/audit/tracks/{{day}}.parquet",
+    log:
+        f"{LOGS}/clean_tracks/{{day}}.log",
+    benchmark:
+        f"{BENCHMARKS}/clean_tracks/{{day}}.tsv"
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(1500),
+        runtime=10,
+    params:
+        code=code("clean_tracks"),
+        tracks=settings.tracks.model_dump(exclude=NOISE_SETTINGS),
+        area=settings.area,
+    script:
+        "../../scripts/clean_tracks.py"
+
+
+rule gather_stops:
+    input:
+        stops=lambda wildcards: daily(f"{WORK}/stops/{{day}}.parquet")(wildcards),
+        tracks=lambda wildcards: daily(f"{RESULTS}/tracks/{{day}}.parquet")(wildcards),
+        map_check=f"{WORK}/map_check.json",
+    output:
+        f"{RESULTS}/stops.parquet",
+    log:
+        f"{LOGS}/gather_stops.log",
+    benchmark:
+        f"{BENCHMARKS}/gather_stops.tsv"
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(1500),
+        runtime=10,
+    params:
+        code=code("gather_stops"),
+        tracks=settings.tracks.plain("stop_gap_s", "stop_radius_m"),
+    script:
+        "../../scripts/gather_stops.py"

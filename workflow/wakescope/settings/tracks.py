@@ -1,7 +1,52 @@
 """Cleaning, splitting and smoothing."""
 
-from wakescope.settings.base import Group
+from typing import Self
+
+from pydantic import model_validator
+
+from wakescope.settings.base import Group, setting
 
 
 class TrackSettings(Group):
-    pass
+    max_speed_kn: float = setting(40.0, "A fix that a ship could reach only faster than this is a jump.", gt=0)
+    stamp_resolution_s: float = setting(
+        1.0, "How coarse the time stamps are; added to each interval in the test for jumps.", ge=0
+    )
+    turning_gap_s: float = setting(120.0, "A longer silence splits a track if the ship turned meanwhile.", gt=0)
+    straight_gap_s: float = setting(300.0, "A longer silence always splits a track.", gt=0)
+    turn_deg: float = setting(20.0, "A greater change of course across a silence is a turn.", ge=0, le=180)
+    course_baseline_m: float = setting(
+        50.0, "Where no COG is broadcast, the course beside a silence is measured over this distance.", gt=0
+    )
+    stop_radius_m: float = setting(100.0, "A ship has stopped if it stays this near for `stop_duration_s`.", ge=0)
+    stop_duration_s: float = setting(300.0, "The shortest stop within `stop_radius_m`.", gt=0)
+    slow_speed_kn: float = setting(
+        0.3, "A ship has also stopped if it is slower than this for `slow_duration_s`.", ge=0
+    )
+    slow_duration_s: float = setting(3600.0, "The shortest stop below `slow_speed_kn`.", gt=0)
+    stop_gap_s: float = setting(900.0, "A stop lasts through a silence this long: moored ships report seldom.", gt=0)
+    min_reports: int = setting(10, "A track with fewer reports is dropped.", ge=2)
+    min_duration_s: float = setting(60.0, "A shorter track is dropped.", ge=0)
+    position_noise_m: float = setting(5.0, "The smoother's standard deviation of a fix, east and north each.", gt=0)
+    estimate_position_noise: bool = setting(
+        False, "Estimate `position_noise_m` from your own traffic, by pykalman's EM, and smooth with the estimate."
+    )
+    noise_sample_reports: int = setting(1500, "How many reports that estimate uses.", ge=100, full=10_000)
+    noise_iterations: int = setting(8, "How many rounds of EM that estimate takes.", ge=1, full=15)
+    velocity_noise_m_s: float = setting(0.5, "The smoother's standard deviation of a broadcast velocity.", gt=0)
+    velocity_mismatch_m_s: float = setting(
+        3.0, "The smoother ignores SOG and COG where they differ more than this from the fixes' own motion.", ge=0
+    )
+    acceleration_noise_m_s2: float = setting(
+        0.5, "The smoother's standard deviation of a ship's acceleration over one second. Lower is smoother.", gt=0
+    )
+    step_s: int = setting(5, "Tracks have a point at every multiple of this many seconds.", ge=1, le=60)
+    course_min_speed_kn: float = setting(
+        1.0, "Below this speed the course is the broadcast COG or, without one, the last course.", ge=0
+    )
+
+    @model_validator(mode="after")
+    def _gaps_in_order(self) -> Self:
+        if self.turning_gap_s > self.straight_gap_s:
+            raise ValueError("`turning_gap_s` cannot be longer than `straight_gap_s`")
+        return self

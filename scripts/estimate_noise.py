@@ -1,0 +1,27 @@
+from typing import TYPE_CHECKING
+
+from wakescope.jobs import job
+from wakescope.maps.shapes import Shapes
+from wakescope.settings.tracks import TrackSettings
+from wakescope.storage.records import write_record
+from wakescope.storage.tables import scan_table
+from wakescope.tracks.build import BATCH_POINTS
+from wakescope.tracks.cleaning import Tally, clean_reports
+from wakescope.tracks.noise import STRETCH_REPORTS, Stretch, dense_stretches, estimate_noise_m
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    settings = TrackSettings(**snakemake.params.tracks)
+    shapes = Shapes.load(snakemake.input.shapes)
+    wanted = settings.noise_sample_reports // STRETCH_REPORTS
+    stretches: list[Stretch] = []
+    for day in snakemake.input.positions:
+        positions = scan_table(day).head(BATCH_POINTS).collect()
+        fixes, _ = clean_reports(positions, shapes, settings, snakemake.params.area, Tally())
+        stretches += dense_stretches(fixes, wanted - len(stretches))
+        if len(stretches) == wanted:
+            break
+    estimate = {"position_noise_m": estimate_noise_m(stretches, settings), "reports": len(stretches) * STRETCH_REPORTS}
+    write_record(estimate, snakemake.output[0])

@@ -1,0 +1,35 @@
+"""Stops that last past midnight, joined from each day's part."""
+
+from datetime import timedelta
+
+import numpy as np
+import polars as pl
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from wakescope.maps.geodesy import earth_centred
+from wakescope.settings.tracks import TrackSettings
+from wakescope.tracks.earth import to_degrees
+
+
+def join_overnight(parts: pl.DataFrame, settings: TrackSettings) -> pl.DataFrame:
+    xyz = earth_centred(parts["lon"].to_numpy(), parts["lat"].to_numpy())
+    silence = timedelta(seconds=settings.stop_gap_s)
+    numbered = parts.with_row_index("part")
+    evenings = numbered.select("part", "mmsi", "end", day=pl.col("end").dt.date() + timedelta(days=1))
+    mornings = numbered.select("mmsi", "start", next_part="part", day=pl.col("start").dt.date())
+    links = (
+        evenings.filter((pl.col("end") + silence).dt.date() >= pl.col("day"))
+        .join(mornings, on=["mmsi", "day"])
+        .filter(pl.col("start") - pl.col("end") <= silence)
+    )
+    evening, morning = links["part"].to_numpy(), links["next_part"].to_numpy()
+    # A ship swinging at anchor stays within the radius of one point, so two of its positions differ by up to twice it.
+    same_place = np.linalg.norm(xyz[evening] - xyz[morning], axis=1) <= 2 * settings.stop_radius_m
+    graph = coo_array((np.ones(same_place.sum()), (evening[same_place], morning[same_place])), (parts.height,) * 2)
+    _, stop = connected_components(graph, directed=False)
+
+    weight_s = (parts["end"] - parts["start"]).dt.total_seconds().to_numpy() + 1
+    lon, lat = to_degrees(np.stack([np.bincount(stop, axis * weight_s) for axis in xyz.T], axis=1))
+    joined = parts.group_by(stop=pl.Series(stop)).agg(pl.first("mmsi"), pl.min("start"), pl.max("end")).sort("stop")
+    return joined.drop("stop").with_columns(lon=lon, lat=lat).sort("mmsi", "start", "lon")
