@@ -1,13 +1,110 @@
 """Where AIS comes from, and how it is read."""
 
-from wakescope.settings.base import Group, setting
+import re
+from datetime import date
+from pathlib import PurePath
+from typing import Any, Literal, Self
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import field_validator, model_validator
+
+from wakescope.settings.base import Group, Name, setting, suggest
+
+FACT_COLUMNS = ("name", "ship_type", "length", "width", "to_bow", "to_stern", "to_port", "to_starboard")
+REQUIRED_COLUMNS = ("mmsi", "timestamp", "lon", "lat")
+COLUMNS = (*REQUIRED_COLUMNS, "date", "sog", "cog", "heading", "status", "draught", "mobile_type", *FACT_COLUMNS)
 
 
 class AisSource(Group):
-    files: str | list[str] | None = setting(None, "A path or glob, or a list of them.")
-    timezone: str = setting("UTC", "For stamps that carry no zone.")
-    columns: dict[str, str] = setting({}, "Your names for the columns.")
+    name: Name | None = setting(None, "What the audit and the report call this source. Omitted: its folder's name.")
+    files: str | list[str] | None = setting(
+        None, "A file, folder or glob, or a list of them. The format is recognised from the content."
+    )
+    timezone: str = setting("UTC", "The zone of stamps that carry none, such as `Europe/Berlin`.")
+    date_order: Literal["day_first", "month_first"] | None = setting(
+        None, "How to read a date such as 01/02/2024. Needed only where the file does not show it."
+    )
+    columns: dict[str, str] = setting(
+        {}, f"Your table's names for any of {', '.join(COLUMNS)}. Obvious names need no entry."
+    )
+    download: Literal["dma", "noaa"] | None = setting(None, "Download a national archive, in place of `files`.")
+    from_: date | None = setting(None, "The first day to download; written `from`.")
+    to: date | None = setting(None, "The last day to download.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_from(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            return {"files": given}
+        if isinstance(given, dict):
+            return {"from_" if str(key).strip().lower() == "from" else key: value for key, value in given.items()}
+        return given
+
+    @field_validator("timezone")
+    @classmethod
+    def _zone_exists(cls, timezone: str) -> str:
+        try:
+            return ZoneInfo(timezone).key
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            from zoneinfo import available_timezones
+
+            known = {zone.lower(): zone for zone in sorted(available_timezones())}
+            if timezone.lower() in known:
+                return known[timezone.lower()]
+            raise ValueError(f"`{timezone}` is no time zone. Write one like `Europe/Berlin` or `UTC`.") from None
+
+    @field_validator("columns")
+    @classmethod
+    def _columns_are_known(cls, columns: dict[str, str]) -> dict[str, str]:
+        columns = {ours.strip().lower(): theirs for ours, theirs in columns.items()}
+        for ours in columns:
+            if ours not in COLUMNS:
+                raise ValueError(f"unknown key `{ours}`. {suggest(ours, list(COLUMNS))}")
+        return columns
+
+    @model_validator(mode="after")
+    def _files_or_download(self) -> Self:
+        if bool(self.files) == bool(self.download):
+            raise ValueError("give either `files`, or `download` with `from` and `to`")
+        if not self.download and (self.from_ or self.to):
+            raise ValueError("`from` and `to` belong to `download`; choose among `files` with a glob")
+        if self.download and not (self.from_ and self.to and self.from_ <= self.to):
+            raise ValueError("`download` needs `from` and `to`, with `from` no later than `to`")
+        return self
+
+    @property
+    def patterns(self) -> list[str]:
+        return [self.files] if isinstance(self.files, str) else self.files or []
 
 
 class IngestSettings(Group):
-    pass
+    min_coverage: float = setting(
+        0.9,
+        "A day is taken from the first source with reports in this share of the time slots in which any source has"
+        " some; failing that, from the source with the most slots.",
+        gt=0,
+        le=1,
+    )
+    coverage_slot_s: int = setting(600, "The length of those time slots.", ge=1, le=86_400)
+    max_speed_kn: float = setting(
+        40, "Fixes farther apart than this speed allows are not one ship's, when two fall in one second.", gt=0
+    )
+    position_slack_m: float = setting(50, "Position error allowed on top of that speed.", ge=0)
+    exit_margin_m: float = setting(5000, "Reports this close outside `area` show that a ship left it.", ge=0)
+    fragment_timeout_s: float = setting(10, "The parts of a multi-part message arrive within this time.", gt=0)
+    max_line_bytes: int = setting(1_000_000, "A file with a longer line is refused.", ge=1000)
+    max_expansion: float = setting(300, "An archive that expands by more than this factor is refused.", gt=1)
+
+
+# The settings that decoding a file depends on; the others apply when a day is put together.
+DECODING = ("exit_margin_m", "fragment_timeout_s", "max_line_bytes", "max_expansion")
+
+
+def source_names(sources: list[AisSource]) -> list[str]:
+    """A distinct name for each source, which stays the same when files are added."""
+    names: list[str] = []
+    for number, source in enumerate(sources, 1):
+        folder = PurePath(source.patterns[0]).parent.name if source.patterns else ""
+        name = source.name or source.download or (folder if re.fullmatch(r"\w[\w.-]*", folder) else f"source{number}")
+        names.append(f"{name}{number}" if name in names else name)
+    return names

@@ -1,0 +1,91 @@
+"""AIS ship type codes (ITU-R M.1371), their names, and the four groups that the encoders are probed on."""
+
+import polars as pl
+
+GROUPS = ("sailing", "passenger", "cargo", "other")
+
+# As the Danish Maritime Authority spells them. A multiple of ten stands for its whole decade.
+TYPE_NAMES = {
+    20: "WIG",
+    30: "Fishing",
+    31: "Towing",
+    32: "Towing long/wide",
+    33: "Dredging",
+    34: "Diving",
+    35: "Military",
+    36: "Sailing",
+    37: "Pleasure",
+    40: "HSC",
+    50: "Pilot",
+    51: "SAR",
+    52: "Tug",
+    53: "Port tender",
+    54: "Anti-pollution",
+    55: "Law enforcement",
+    56: "Spare 1",
+    57: "Spare 2",
+    58: "Medical",
+    59: "Not party to conflict",
+    60: "Passenger",
+    70: "Cargo",
+    80: "Tanker",
+    90: "Other",
+}
+# Words of registers and of other archives. The first that occurs in a name decides.
+TYPE_WORDS = {
+    "tanker": 80,
+    "passenger|ferry|cruise|ro.?pax": 60,
+    "cargo|container|bulk|freight|ro.?ro|reefer|carrier": 70,
+    "sail": 36,
+    "pleasure|yacht": 37,
+    "fishing|trawler": 30,
+    r"\btug": 52,
+    "towing": 31,
+    "pilot": 50,
+    "dredg": 33,
+    "rescue": 51,
+    "high.?speed": 40,
+    "military|naval|navy": 35,
+    "police|patrol": 55,
+    r"\bother|research|supply|offshore": 90,
+}
+NOAA_CODES = {
+    **dict.fromkeys((1001, 1002), 30),
+    **dict.fromkeys((1003, 1004, 1016), 70),
+    **dict.fromkeys((1012, 1013, 1014, 1015), 60),
+    **dict.fromkeys((1017, 1024), 80),
+    **dict.fromkeys((1023, 1025), 52),
+    1019: 37,
+    1021: 35,
+}
+
+
+def ship_group(code: pl.Expr) -> pl.Expr:
+    """Null where the type is unknown."""
+    return (
+        pl.when(code.is_between(36, 37))
+        .then(pl.lit("sailing"))
+        .when(code.is_between(60, 69))
+        .then(pl.lit("passenger"))
+        .when(code.is_between(70, 89))
+        .then(pl.lit("cargo"))
+        .when(code.is_between(20, 99))
+        .then(pl.lit("other"))
+    )
+
+
+def type_name(code: pl.Expr) -> pl.Expr:
+    names = {number: TYPE_NAMES.get(number, TYPE_NAMES[number // 10 * 10]) for number in range(20, 100)}
+    return code.cast(pl.Int64).replace_strict(names | {38: "Other", 39: "Other"}, default=None, return_dtype=pl.String)
+
+
+def type_code(written: pl.Expr) -> pl.Expr:
+    """The code for a number or a name. Null for 0, for reserved codes and for names that say nothing."""
+    text = written.cast(pl.String).str.strip_chars().str.to_lowercase()
+    number = text.str.extract(r"^(\d{1,4})\b").cast(pl.Int64, strict=False).replace(NOAA_CODES)
+    named = {name.lower(): code for code, name in TYPE_NAMES.items()}
+    return pl.coalesce(
+        pl.when(number.is_between(20, 99)).then(number),
+        text.replace_strict(named, default=None, return_dtype=pl.Int64),
+        *(pl.when(text.str.contains(words)).then(code) for words, code in TYPE_WORDS.items()),
+    ).cast(pl.Int64)

@@ -1,0 +1,53 @@
+"""Numbers as people write them: decimal commas, thousands marks, padding, words for a gap."""
+
+from typing import Literal
+
+import polars as pl
+
+DecimalMark = Literal[".", ","]
+GAP_WORDS = ["", "-", "\N{EN DASH}", "?", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"]
+_SPACES = r"[\s'\u2019]"
+
+
+def is_gap(text: pl.Expr) -> pl.Expr:
+    return text.is_null() | text.str.strip_chars().str.to_lowercase().is_in(GAP_WORDS)
+
+
+def parse_numbers(text: pl.Series, mark: DecimalMark) -> pl.Series:
+    """Null where a cell is no number with that decimal mark."""
+    text = _tidy(text)
+    plain = text.str.replace_all("," if mark == "." else ".", "", literal=True).str.replace(",", ".", literal=True)
+    return pl.select(pl.when(text.str.contains(_pattern(mark))).then(plain.cast(pl.Float64, strict=False))).to_series()
+
+
+def possible_marks(text: pl.Series) -> set[DecimalMark]:
+    """The decimal marks with which every cell is a number: none for text, both for `12` or `1,234`."""
+    cells = _tidy(text.drop_nulls())
+    marks: tuple[DecimalMark, ...] = (".", ",")
+    return {mark for mark in marks if cells.str.contains(_pattern(mark)).all()}
+
+
+def measurements(column: pl.Series) -> pl.Series:
+    """Floats, from values too small to have a thousands mark: a comma is a decimal comma. Null where unreadable."""
+    if column.dtype.is_numeric():
+        return column.cast(pl.Float64).fill_nan(None)
+    text = column.cast(pl.String)
+    numbers = text.cast(pl.Float64, strict=False)
+    if numbers.null_count() > text.null_count():
+        unread = (numbers.is_null() & text.is_not_null()).arg_true()
+        tidy = text.gather(unread).str.strip_chars(' \t\r\xa0"\N{DEGREE SIGN}')
+        tidy = tidy.str.replace_many({",": ".", "\N{MINUS SIGN}": "-"})
+        numbers = numbers.scatter(unread, tidy.cast(pl.Float64, strict=False))
+    return numbers.fill_nan(None)
+
+
+def _tidy(text: pl.Series) -> pl.Series:
+    text = text.str.strip_chars().str.replace("\N{MINUS SIGN}", "-", literal=True)
+    grouped = text.str.contains(rf"^[+-]?\d{{1,3}}({_SPACES}\d{{3}})+([.,]\d+)?$")
+    return pl.select(pl.when(grouped).then(text.str.replace_all(_SPACES, "")).otherwise(text)).to_series()
+
+
+def _pattern(mark: DecimalMark) -> str:
+    thousands = "," if mark == "." else "."
+    whole = rf"(\d+|[1-9]\d{{0,2}}([{thousands}]\d{{3}})+)"
+    return rf"^[+-]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)?$"

@@ -1,0 +1,144 @@
+"""Users' registers and label tables, as people save them: CSV of any dialect, xlsx or Parquet."""
+
+import csv
+import difflib
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, overload
+
+import polars as pl
+
+from wakescope.errors import InputError
+from wakescope.storage.headers import SEARCHED_LINES, find_header, find_separator, name_key
+from wakescope.storage.numbers import DecimalMark, is_gap, parse_numbers, possible_marks
+
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+LARGEST_EXACT_INTEGER = 2**53
+
+
+def read_user_table(path: str | Path, *, expected: Sequence[str] = ()) -> pl.DataFrame:
+    """Columns keep their spelling, and numbers become numbers. `expected` column names help to find the header."""
+    try:
+        content = Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+    if content.startswith(b"PAR1"):
+        try:
+            return pl.read_parquet(content)
+        except pl.exceptions.PolarsError as error:
+            raise InputError(f"{path} is a damaged Parquet file: {error}") from error
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        rows, separator = _sheet_rows(content, path, expected), ","
+    else:
+        rows, separator = _text_rows(content, path)
+    return _with_numbers(_below_header(rows, path, expected), separator, path)
+
+
+@overload
+def find_column(table: pl.DataFrame, name: str, where: str = ..., *, required: Literal[True] = ...) -> str: ...
+@overload
+def find_column(table: pl.DataFrame, name: str, where: str = ..., *, required: bool) -> str | None: ...
+def find_column(table: pl.DataFrame, name: str, where: str = "The table", *, required: bool = True) -> str | None:
+    """The table's own spelling of `name`. `where` begins the message: "Setting `vessels`: ships.csv"."""
+    if name in table.columns:
+        return name
+    found = [column for column in table.columns if name_key(column) == name_key(name)]
+    if len(found) > 1:
+        raise InputError(f"{where} has several columns that could be `{name}`: {', '.join(found)}.")
+    if found or not required:
+        return found[0] if found else None
+    spelt = {column.lower(): column for column in table.columns}
+    nearest = difflib.get_close_matches(name.lower(), spelt, n=1)
+    hint = f"Did you mean `{spelt[nearest[0]]}`?" if nearest else f"It has: {', '.join(table.columns[:30])}."
+    raise InputError(f"{where} has no column `{name}`. {hint}")
+
+
+def _text_rows(content: bytes, path: str | Path) -> tuple[list[list[str]], str]:
+    from charset_normalizer import from_bytes
+
+    decoded = from_bytes(content, cp_isolation=ENCODINGS, threshold=1).best()
+    if decoded is None or "\0" in str(decoded):
+        raise InputError(f"{path} is not a CSV, xlsx or Parquet table. Save it as one of those.")
+    text = str(decoded)
+    separator = find_separator(text.splitlines()[:SEARCHED_LINES])
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    rows = []
+    try:
+        rows = list(reader)
+    except csv.Error as error:
+        raise InputError(f"{path}, line {reader.line_num}: {error}. Is a quotation mark left open?") from error
+    if reader.line_num > len(rows) and text.count('"') % 2:
+        raise InputError(f"{path} has a quotation mark that is never closed, which would swallow the rows after it.")
+    return rows, separator
+
+
+def _sheet_rows(content: bytes, path: str | Path, expected: Sequence[str]) -> list[list[str]]:
+    """The first sheet that has most of the `expected` columns."""
+    import fastexcel
+
+    try:
+        book = fastexcel.read_excel(content)
+        sheets = [book.load_sheet(name, header_row=None, dtypes="string").to_polars() for name in book.sheet_names]
+    except fastexcel.FastExcelError as error:
+        raise InputError(f"{path} is not a readable spreadsheet: {str(error).splitlines()[0]}") from error
+    wanted = {name_key(name) for name in expected}
+    tables = [[[cell or "" for cell in row] for row in sheet.rows()] for sheet in sheets if sheet.height]
+    return max(
+        tables,
+        key=lambda rows: len(wanted & {name_key(cell) for row in rows[:SEARCHED_LINES] for cell in row}),
+        default=[],
+    )
+
+
+def _below_header(rows: list[list[str]], path: str | Path, expected: Sequence[str]) -> pl.DataFrame:
+    rows = [row for row in rows if "".join(row).strip()]
+    if not rows:
+        raise InputError(f"{path} is empty.")
+    header, *body = rows[find_header(rows, expected) :]
+    cells = pl.Series([row for row in body if row != header], dtype=pl.List(pl.String))
+    surplus = cells.list.slice(len(header)).list.join("").str.strip_chars() != ""
+    if surplus.any():
+        raise InputError(
+            f"{path} has a row with more cells than its header: {cells.filter(surplus)[0].to_list()}."
+            " Put quotation marks around a value that holds the separator."
+        )
+    columns: dict[str, pl.Series] = {}
+    for index, name in enumerate(name.strip() for name in header):
+        column = cells.list.get(index, null_on_oob=True).str.strip_chars().replace("", None)
+        if name in columns and not columns[name].equals(column):
+            raise InputError(f"{path} has two different columns called `{name}`. Rename one.")
+        if name:
+            columns[name] = column
+    return pl.DataFrame(columns)
+
+
+def _with_numbers(table: pl.DataFrame, separator: str, path: str | Path) -> pl.DataFrame:
+    values = table.select(pl.when(~is_gap(pl.all())).then(pl.all()))
+    # A code such as 007 stays text.
+    marks = {column.name: possible_marks(column) for column in values if not column.str.contains(r"^0\d+$").any()}
+    shown = {mark for possible in marks.values() if len(possible) == 1 for mark in possible}
+    numbers = [_numbers(values[name], possible, shown, separator, path) for name, possible in marks.items() if possible]
+    return table.with_columns(column for column in numbers if column is not None)
+
+
+def _numbers(
+    text: pl.Series, possible: set[DecimalMark], shown: set[DecimalMark], separator: str, path: str | Path
+) -> pl.Series | None:
+    """Where a column reads with either decimal mark, the one that the other columns have `shown` decides."""
+    marked = text.filter(text.str.contains("[.,]"))
+    if len(possible) > 1 and len(marked):
+        if len(shown) == 1:
+            possible = shown
+        elif separator == "," and "," not in marked[0]:
+            possible = {"."}
+        else:
+            raise InputError(
+                f"{path}, column `{text.name}`: {marked[0]} could have a decimal mark or a thousands mark."
+                " Save the table with decimal points and commas between the cells, or as xlsx."
+            )
+    numbers = parse_numbers(text, min(possible)).alias(text.name)
+    if (numbers.abs() >= LARGEST_EXACT_INTEGER).any() and not len(marked):
+        return None  # a long identifier
+    is_whole = ((numbers == numbers.round()) & (numbers.abs() < LARGEST_EXACT_INTEGER)).all()
+    return numbers.cast(pl.Int64) if is_whole and numbers.count() else numbers
