@@ -1,4 +1,4 @@
-"""The built-in harbour."""
+# The built-in harbour.
 
 SIMULATED = f"{RESULTS}/simulated"
 
