@@ -1,0 +1,94 @@
+"""Depth and distances at any point, from arrays that are prepared once and memory-mapped."""
+
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from wakescope.errors import InputError
+from wakescope.maps.geodesy import Array, earth_centred
+from wakescope.maps.nearest import EdgeTree
+from wakescope.maps.raster import Floats, Raster
+from wakescope.maps.shapes import Shapes
+from wakescope.storage.atomic import atomic_folder
+from wakescope.storage.records import read_record, write_record
+
+DISTANCE_COLUMNS = {
+    "land": "dist_to_land",
+    "ferry_routes": "dist_to_ferry_route",
+    "restricted_areas": "dist_to_restricted_area",
+}
+TREE_ARRAYS = ("edges", "boxes", "axes")
+
+
+class Grids:
+    def __init__(self, shapes: Shapes, trees: dict[str, EdgeTree], depth: Raster | None) -> None:
+        self.shapes = shapes
+        self.trees = trees
+        self.depth = depth
+
+    @classmethod
+    def build(cls, shapes: Shapes, depth: Raster | None = None) -> Self:
+        layers = {name: shapes.layers[name] for name in DISTANCE_COLUMNS if name in shapes.layers}
+        return cls(Shapes(layers, shapes.reach_m), {name: EdgeTree.build(layers[name]) for name in layers}, depth)
+
+    @classmethod
+    def empty(cls) -> Self:
+        return cls.build(Shapes.empty())
+
+    @classmethod
+    def load(cls, folder: str | Path) -> Self:
+        depth_bounds = read_record(Path(folder, "grids.json"))["depth_bounds"]
+        shapes = Shapes.load(Path(folder, "shapes"))
+        trees = {
+            name: EdgeTree(*(_mapped(Path(folder, f"{name}_{array}.npy")) for array in TREE_ARRAYS))
+            for name in shapes.layers
+        }
+        return cls(shapes, trees, Raster(_mapped(Path(folder, "depth.npy")), depth_bounds) if depth_bounds else None)
+
+    def save(self, folder: str | Path) -> None:
+        with atomic_folder(folder) as partial:
+            self.shapes.save(partial / "shapes")
+            for name, tree in self.trees.items():
+                for array in TREE_ARRAYS:
+                    np.save(partial / f"{name}_{array}.npy", getattr(tree, array))
+            if self.depth:
+                np.save(partial / "depth.npy", self.depth.values)
+            record = {"depth_bounds": list(self.depth.bounds) if self.depth else None, "cell_m": self.cell_m}
+            write_record(record, partial / "grids.json")
+
+    @property
+    def cell_m(self) -> float | None:
+        """The size of a depth cell, if there is depth. Distances are exact and have no cells."""
+        return self.depth.cell_m if self.depth else None
+
+    @property
+    def columns(self) -> list[str]:
+        return ["water_depth"] * bool(self.depth) + [DISTANCE_COLUMNS[name] for name in self.trees]
+
+    def features(self, lon: ArrayLike, lat: ArrayLike) -> dict[str, Floats]:
+        """A column in metres for each layer that is given, NaN where unknown. Fastest for points in track order."""
+        lon, lat = np.asarray(lon, dtype=np.float64), np.asarray(lat, dtype=np.float64)
+        features = {"water_depth": self.depth.at(lon, lat)} if self.depth else {}
+        if self.trees:
+            points = earth_centred(lon, lat)
+            steps = np.diff(points, axis=0)
+            step_m = np.sqrt(np.einsum("ij,ij->i", steps, steps))
+            for name, tree in self.trees.items():
+                to_edge_m = tree.distance_m(points, self.shapes.reach_m.get(name, np.inf))
+                inside = self._inside(name, lon, lat, may_have_crossed=~(step_m + 1 < to_edge_m[:-1]))
+                features[DISTANCE_COLUMNS[name]] = np.where(inside, 0, to_edge_m).astype(np.float32)
+        return features
+
+    def _inside(self, layer: str, lon: Array, lat: Array, may_have_crossed: np.ndarray) -> np.ndarray:
+        """A step shorter than the way to the nearest edge stays on its side, so few points need a test."""
+        tested = np.flatnonzero(np.concatenate([[True], may_have_crossed])[: len(lon)])
+        return np.repeat(self.shapes.inside(layer, lon[tested], lat[tested]), np.diff(tested, append=len(lon)))
+
+
+def _mapped(path: Path) -> np.ndarray:
+    try:
+        return np.asarray(np.load(path, mmap_mode="r"))
+    except (OSError, ValueError, EOFError) as error:
+        raise InputError(f"{path} is missing or damaged: {error}") from error

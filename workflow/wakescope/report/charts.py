@@ -1,0 +1,98 @@
+"""Map layers behind a figure."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+import shapely
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.patches import Patch, PathPatch
+from matplotlib.path import Path
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+from numpy.typing import ArrayLike
+
+from wakescope.maps.geodesy import Array, Box, continuous_lon, padded, width_deg, wrap_lon
+from wakescope.maps.shapes import LINE, POINT, POLYGON, Shapes, parts_of
+
+# Fill and edge.
+LAYER_COLOURS = {
+    "land": ("#e9e4d8", "#a39e90"),
+    "restricted_areas": ("#D55E0033", "#D55E00"),
+    "berths": ("#CC79A755", "#CC79A7"),
+    "ferry_routes": ("none", "#555555"),
+}
+DETAILS_ACROSS = 1500
+SMALLEST_VIEW_M = 100
+
+
+def chart_lon(lon: ArrayLike, bounds: Sequence[float]) -> Array:
+    """Longitudes as a chart of `bounds` draws them: without a jump at the 180th meridian."""
+    return continuous_lon(lon, bounds)
+
+
+def draw_chart(axes: Axes, shapes: Shapes, bounds: Sequence[float], layers: Sequence[str] = ("land",)) -> None:
+    """Set `axes` to show `bounds` in true proportions. The layers lie above images, and below lines and points."""
+    west, south, east, north = view = _view(bounds)
+    for layer in layers:
+        if (geometry := shapes.geometry(layer)) is not None:
+            _draw_layer(axes, _visible(geometry, view), *LAYER_COLOURS[layer])
+    axes.set(xlim=(west, east), ylim=(south, north), aspect=1 / np.cos(np.radians((south + north) / 2)))
+    axes.xaxis.set_major_locator(MaxNLocator(4))
+    axes.yaxis.set_major_locator(MaxNLocator(5))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda lon, _: f"{round(float(wrap_lon(lon)), 6):.9g}°"))
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda lat, _: f"{round(lat, 6):.9g}°"))
+    axes.spines[:].set(visible=True, color="#bbbbbb")
+
+
+def layer_legend(shapes: Shapes, layers: Sequence[str] = tuple(LAYER_COLOURS)) -> list[Patch]:
+    """Handles for `legend`, for those of the layers that are given."""
+    return [
+        Patch(facecolor=LAYER_COLOURS[layer][0], edgecolor=LAYER_COLOURS[layer][1], label=layer.replace("_", " "))
+        for layer in layers
+        if layer in shapes.layers
+    ]
+
+
+def land_outline(shapes: Shapes, bounds: Sequence[float]) -> tuple[list[float | None], list[float | None]]:
+    """Closed rings as longitudes (as from `chart_lon`) and latitudes, with None after each ring."""
+    if (land := shapes.geometry("land")) is None:
+        return [], []
+    rings = [np.round(ring.coords, 5) for ring in shapely.get_rings(parts_of(_visible(land, _view(bounds)), POLYGON))]
+    lon, lat = ([value for ring in rings for value in (*ring[:, axis].tolist(), None)] for axis in (0, 1))
+    return lon, lat
+
+
+def _view(bounds: Sequence[float]) -> Box:
+    """West, south, east and north, with east past 180 if need be, and some room even around a single point."""
+    if width_deg(bounds) == 0 or bounds[1] == bounds[3]:
+        bounds = padded(bounds, SMALLEST_VIEW_M)
+    return bounds[0], bounds[1], bounds[0] + width_deg(bounds), bounds[3]
+
+
+@lru_cache(maxsize=8)
+def _visible(geometry: shapely.Geometry, view: Box) -> np.ndarray:
+    """The parts in view, without detail finer than a pixel. The cut edges lie just outside the view."""
+    west, south, east, north = view
+    margin = 0.02 * max(east - west, north - south)
+    pieces = [
+        shapely.transform(
+            shapely.clip_by_rect(geometry, west - turn - margin, south - margin, east - turn + margin, north + margin),
+            lambda lon_lat, turn=turn: lon_lat + np.array([turn, 0]),
+        )
+        for turn in ((0, 360) if east > 180 else (0,))
+    ]
+    detail = max((east - west) * np.cos(np.radians((south + north) / 2)), north - south) / DETAILS_ACROSS
+    return parts_of(shapely.simplify(parts_of(pieces), detail, preserve_topology=False))
+
+
+def _draw_layer(axes: Axes, parts: np.ndarray, fill: str, edge: str) -> None:
+    rings = shapely.get_rings(shapely.orient_polygons(parts_of(parts, POLYGON)))
+    if len(rings):
+        outline = Path.make_compound_path(*(Path(np.asarray(ring.coords), closed=True) for ring in rings))
+        # add_artist, since add_patch walks through every vertex to update the limits.
+        axes.add_artist(PathPatch(outline, facecolor=fill, edgecolor=edge, linewidth=0.5, zorder=0.5))
+    if lines := [np.asarray(line.coords) for line in parts_of(parts, LINE)]:
+        axes.add_collection(LineCollection(lines, colors=edge, linewidths=0.6, linestyles="dashed", zorder=0.6))
+    if len(points := shapely.get_coordinates(parts_of(parts, POINT))):
+        axes.scatter(*points.T, s=6, color=edge, zorder=0.6)
