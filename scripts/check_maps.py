@@ -1,0 +1,29 @@
+import sys
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from wakescope.jobs import job
+from wakescope.maps.checks import check_maps, moving_sample
+from wakescope.maps.shapes import Shapes
+from wakescope.settings.maps import MapSettings
+from wakescope.storage.records import write_record
+from wakescope.storage.tables import scan_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]), ExitStack() as stack:
+    maps = MapSettings.model_validate(snakemake.params.maps)
+    days = [moving_sample(scan_table(path), maps).to_numpy() for path in snakemake.input.positions]
+    lon, lat = np.vstack([np.empty((0, 2)), *days]).T
+    depth_files = []
+    if maps.depth:
+        from wakescope.maps.depth_files import open_depth_files
+
+        depth_files = stack.enter_context(open_depth_files(maps.depth, snakemake.input.depth))
+    found = check_maps(lon, lat, Shapes.load(snakemake.input.shapes), depth_files, maps)
+    for warning in found["warnings"]:
+        print(f"wakescope: warning: {warning}", file=sys.stderr)
+    write_record(found, snakemake.output[0])
