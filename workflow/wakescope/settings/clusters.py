@@ -1,7 +1,199 @@
-"""Behaviour clusters."""
+"""Behaviour clusters: what is clustered, how each method is tuned, and how the result is explained."""
 
-from wakescope.settings.base import Group
+from typing import Any, Literal, Self
+
+from pydantic import field_validator, model_validator
+
+from wakescope.settings.base import Group, setting
+
+Representation = Literal["learnt", "expert", "behaviour", "expert_behaviour", "pca", "untrained"]
+MethodName = Literal["leiden", "hdbscan", "vbgmm", "finch"]
+
+
+class Search(Group):
+    """Where one parameter is looked for. A bare number fixes it; a bare pair is its `range`."""
+
+    range: tuple[float, float] = setting(..., "The lowest and highest value that Optuna tries.")
+    step: float | None = setting(None, "Optuna tries only values this far apart.", gt=0)
+    log: bool = setting(False, "Optuna searches on a logarithmic scale.")
+    spread: float = setting(0, "The fine grid reaches this far to each side of Optuna's best.", ge=0)
+    count: int = setting(5, "The fine grid's number of values.", ge=1, le=100)
+    limits: tuple[float, float] | None = setting(None, "The fine grid stays within these. Omitted: `range`.")
+    grid: list[float] = setting([], "A fixed fine grid, in place of one around Optuna's best.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_shorthand(cls, given: Any) -> Any:
+        if isinstance(given, int | float | str):
+            given = [given, given]
+        return {"range": given} if isinstance(given, list | tuple) else given
+
+    @model_validator(mode="after")
+    def _is_searchable(self) -> Self:
+        for low, high in (self.range, self.limits or self.range):
+            if low > high:
+                raise ValueError(f"[{low:g}, {high:g}] must run from low to high")
+        if self.log and (self.step or self.range[0] <= 0):
+            raise ValueError("`log` needs a `range` above 0 and no `step`")
+        return self
+
+    @property
+    def extremes(self) -> tuple[float, float]:
+        values = [*self.range, *(self.limits or ()), *self.grid]
+        return min(values), max(values)
+
+
+def search(low: float, high: float, **options: Any) -> Search:
+    return Search(range=(low, high), **options)
+
+
+# The values that each searched parameter can take; True marks whole numbers.
+DOMAINS = {
+    "n_neighbors": (2, 500, True),
+    "resolution": (0.001, 1000, False),
+    "min_cluster_share": (0.00001, 0.5, False),
+    "min_cluster_size": (2, 1_000_000, True),
+    "min_samples": (1, 500, True),
+    "cluster_selection_epsilon": (0, 1_000_000, False),
+    "n_components": (1, 500, True),
+    "weight_concentration_prior": (1e-12, 1e12, False),
+    "mean_precision_prior": (1e-12, 1e12, False),
+}
+
+
+class MethodSettings(Group):
+    def searches(self) -> dict[str, Search]:
+        return {name: value for name, value in self if isinstance(value, Search)}
+
+    @field_validator("*")
+    @classmethod
+    def _within_domain(cls, value: Any, field: Any) -> Any:
+        if isinstance(value, Search):
+            lowest, highest, whole = DOMAINS[field.field_name]
+            if value.extremes[0] < lowest or value.extremes[1] > highest:
+                raise ValueError(f"must lie between {lowest:g} and {highest:g}")
+            if whole and any(number % 1 for number in (*value.range, value.step or 1, *value.grid)):
+                raise ValueError("takes whole numbers")
+        return value
+
+
+class LeidenSettings(MethodSettings):
+    n_neighbors: Search = setting(search(10, 50, spread=8, limits=(3, 150)), "Links from each segment.")
+    resolution: Search = setting(
+        search(0.5, 2, step=0.1, spread=0.5, limits=(0.1, 5)), "Higher gives more and smaller clusters."
+    )
+    iterations: int = setting(2, "Passes of the Leiden algorithm.", ge=1)
+
+
+class HdbscanSettings(MethodSettings):
+    sizes: Literal["shares", "counts"] = setting(
+        "shares", "Tune `min_cluster_share`, which carries over to the pool, or the paper's `min_cluster_size`."
+    )
+    min_cluster_share: Search = setting(
+        search(0.004, 0.1, log=True, spread=0.004, limits=(0.002, 0.2)), "The smallest cluster's share of segments."
+    )
+    min_cluster_size: Search = setting(
+        search(20, 200, step=5, spread=20, limits=(5, 500)), "The smallest cluster, in segments."
+    )
+    min_samples: Search = setting(search(5, 50, spread=10, limits=(1, 100)), "Neighbours that measure density.")
+    cluster_selection_epsilon: Search = setting(
+        search(0, 1, step=0.05, spread=0.2, limits=(0, 2)), "Clusters closer than this stay together."
+    )
+    selection: Literal["eom", "leaf"] = setting("eom", "Keep the most stable clusters, or the finest.")
+
+    def searches(self) -> dict[str, Search]:
+        unused = "min_cluster_size" if self.sizes == "shares" else "min_cluster_share"
+        return {name: value for name, value in super().searches().items() if name != unused}
+
+
+class VbgmmSettings(MethodSettings):
+    n_components: Search = setting(search(5, 25, spread=3, count=3, limits=(2, 30)), "The most clusters allowed.")
+    weight_concentration_prior: Search = setting(
+        search(0.001, 1, log=True, grid=[0.01, 0.1, 1]), "Lower leaves more components empty."
+    )
+    mean_precision_prior: Search = setting(
+        search(0.0001, 0.1, log=True, grid=[0.001, 0.01, 0.1]), "Higher draws components to the overall mean."
+    )
+    covariance: Literal["diag", "full"] = setting("diag", "Full covariance overfits in 128 dimensions.")
+    variance_prior_share: float = setting(0.25, "A component's prior variance, as a share of the pool's.", gt=0)
+    iterations: int = setting(200, "The most iterations of a fit.", ge=1)
+    tolerance: float = setting(0.001, "A fit ends when its ELBO per segment gains less than this.", gt=0)
+
+
+class FinchSettings(MethodSettings):
+    level: int | None = setting(None, "The level of the hierarchy; 0 is finest. Omitted: the best silhouette.", ge=0)
+
+
+class ClusterTuningSettings(Group):
+    points: int = setting(1000, "Segments of the pool to tune on. The paper has 500.", full=5000, ge=20)
+    trials: int = setting(5, "Optuna's trials for each method and representation.", full=30, ge=1)
+    grid: bool = setting(False, "Follow Optuna with the fine grid.", full=True)
+
+
+class MeasureSettings(Group):
+    graph_neighbours: int = setting(15, "Links from each segment for conductance, modularity and UMAP.", ge=2, le=200)
+    silhouette_points: int = setting(10_000, "Silhouette uses at most this many segments.", ge=20)
+    resamples: int = setting(3, "Refits that measure stability; under 2 turns it off.", full=5, ge=0)
+    resample_share: float = setting(0.8, "The share of segments that each refit gets.", gt=0.5, lt=1)
+    resample_points: int = setting(2000, "Refits draw from at most this many segments.", full=10_000, ge=20)
+
+
+class MembershipSettings(Group):
+    exemplars: int = setting(5000, "Segments of the pool that are saved to assign all others.", ge=1)
+    softness: float = setting(0.5, "The softmax temperature, as a share of the median lead of a cluster.", gt=0)
+
+
+class ShapSettings(Group):
+    representations: list[Literal["learnt", "behaviour"]] = setting(
+        ["behaviour", "learnt"], "Whose clusters to explain; an empty list turns SHAP off."
+    )
+    segments: int = setting(48, "The most segments to explain for each representation.", full=600, ge=1)
+    per_cluster: int = setting(3, "The most segments to explain for each cluster.", full=10, ge=1)
+    coalitions: int = setting(128, "Sets of features tried for each segment.", full=512, ge=100)
+    background: int = setting(1, "Random segments that stand in for absent features, for each one.", full=8, ge=1)
+
+
+class UmapSettings(Group):
+    min_dist: float = setting(0.1, "How tightly points may pack.", ge=0, le=1)
+    epochs: int = setting(200, "Passes of the layout.", ge=11)
 
 
 class ClusterSettings(Group):
-    pass
+    representations: list[Representation] = setting(
+        ["learnt", "expert", "behaviour"],
+        "What to cluster. Optional controls: `pca`, `untrained` and `expert_behaviour`.",
+        min_length=1,
+    )
+    methods: list[MethodName] = setting(["leiden", "hdbscan", "vbgmm", "finch"], "How to cluster.", min_length=1)
+    behaviours_from: Literal["behaviour", "learnt"] = setting(
+        "behaviour", "The representation whose clusters are the named behaviours. It is always clustered."
+    )
+    behaviours_by: MethodName = setting("leiden", "The method whose clusters are the named behaviours. It always runs.")
+    names: str | None = setting(None, "A table that names behaviours: start from `clusters/names_to_edit.csv`.")
+    examples: int = setting(3, "Typical segments on each card and in the names table.", ge=1, le=10)
+    pool: int = setting(5000, "The most segments to cluster; the rest are assigned.", full=50_000, ge=20, le=200_000)
+    min_segments: int = setting(30, "With fewer segments than this, clusters are undefined.", ge=10)
+    pca_components: int = setting(128, "Dimensions of the `pca` control.", ge=2)
+    pca_segments: int = setting(2000, "Training segments that `pca` is fitted on.", full=5000, ge=10)
+    risk_cell_m: float = setting(10, "The finest cell of the collision-risk maps.", gt=0)
+    tuning: ClusterTuningSettings = setting(ClusterTuningSettings(), "The search for each method's parameters.")
+    leiden: LeidenSettings = setting(LeidenSettings(), "kNN-Leiden, tuned for modularity.")
+    hdbscan: HdbscanSettings = setting(HdbscanSettings(), "HDBSCAN, tuned for DBCV.")
+    vbgmm: VbgmmSettings = setting(VbgmmSettings(), "A variational Gaussian mixture, tuned for its ELBO.")
+    finch: FinchSettings = setting(FinchSettings(), "FINCH, a hierarchy of first neighbours.")
+    measures: MeasureSettings = setting(MeasureSettings(), "How clusterings are measured.")
+    membership: MembershipSettings = setting(MembershipSettings(), "How new segments get a cluster.")
+    shap: ShapSettings = setting(ShapSettings(), "Kernel SHAP's budget.")
+    umap: UmapSettings = setting(UmapSettings(), "The two-dimensional view.")
+
+    @property
+    def clustered(self) -> list[str]:
+        return list(dict.fromkeys([self.behaviours_from, *self.representations]))
+
+    @property
+    def fitted(self) -> list[str]:
+        return list(dict.fromkeys([*self.methods, self.behaviours_by]))
+
+    @property
+    def explained(self) -> list[str]:
+        return [name for name in self.clustered if name in self.shap.representations]

@@ -1,0 +1,63 @@
+"""A set of vectors with its neighbours, graphs and trees, each built once and shared by all who ask."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.spatial.distance import pdist
+from sklearn.neighbors import NearestNeighbors
+
+from wakescope.clusters.distances import Metric, as_points
+from wakescope.clusters.spanning_tree import spanning_tree
+
+# One search serves every default parameter; a wider request searches again.
+SEARCHED_NEIGHBOURS = 64
+SCALE_POINTS = 500
+
+
+def nearest_neighbours(vectors: np.ndarray, count: int, metric: Metric) -> tuple[np.ndarray, np.ndarray]:
+    """Exact distances to, and rows of, each vector's `count` nearest others, nearest first."""
+    points = as_points(vectors, metric)
+    search = NearestNeighbors(n_neighbors=min(count, len(points) - 1), algorithm="brute").fit(points)
+    distances, rows = search.kneighbors()
+    return (distances**2 / 2 if metric == "cosine" else distances), rows
+
+
+class Space:
+    """The rows are in random order, so that the first few are a fair sample."""
+
+    def __init__(self, vectors: np.ndarray) -> None:
+        self.vectors = as_points(vectors, "euclidean")
+        self._neighbours: dict[Metric, tuple[np.ndarray, np.ndarray]] = {}
+        self._trees: dict[int, np.ndarray] = {}
+
+    def __len__(self) -> int:
+        return len(self.vectors)
+
+    def neighbours(self, count: int, metric: Metric) -> tuple[np.ndarray, np.ndarray]:
+        count = min(count, len(self) - 1)
+        if metric not in self._neighbours or self._neighbours[metric][1].shape[1] < count:
+            searched = SEARCHED_NEIGHBOURS if count <= SEARCHED_NEIGHBOURS else 2 * count
+            self._neighbours[metric] = nearest_neighbours(self.vectors, searched, metric)
+        distances, rows = self._neighbours[metric]
+        return distances[:, :count], rows[:, :count]
+
+    def graph(self, neighbours: int) -> sparse.csr_array:
+        """Symmetric, with Gaussian weights of the cosine distance (Al-Falouji et al., Appendix B.1)."""
+        distances, rows = self.neighbours(neighbours, "cosine")
+        weights = np.exp(-0.5 * (distances.astype(np.float64) / self._median_distance) ** 2)
+        weights = np.maximum(weights, np.finfo(np.float32).tiny)
+        starts = np.arange(len(self) + 1) * rows.shape[1]
+        directed = sparse.csr_array((weights.ravel(), rows.flatten(), starts), shape=(len(self), len(self)))
+        return directed.maximum(directed.T)
+
+    def reachability_tree(self, min_samples: int) -> np.ndarray:
+        if min_samples not in self._trees:
+            core = self.neighbours(min_samples, "euclidean")[0][:, -1].astype(np.float64)
+            self._trees[min_samples] = spanning_tree(self.vectors, core)
+        return self._trees[min_samples]
+
+    @cached_property
+    def _median_distance(self) -> float:
+        distances = pdist(as_points(self.vectors[:SCALE_POINTS], "cosine"), "sqeuclidean") / 2
+        return float(np.median(distances[distances > 0])) if distances.any() else 1.0
