@@ -30,17 +30,20 @@ def describe_stops(stopped: Points, mmsi: np.ndarray, settings: TrackSettings) -
 def _stays_near(time_s: np.ndarray, xyz: np.ndarray, edges: np.ndarray, radius_m: float, span_s: float) -> np.ndarray:
     stopped = np.zeros(len(time_s), np.bool_)
     for run in range(len(edges) - 1):
-        last = edges[run]
-        for first in range(edges[run], edges[run + 1]):
-            while last < edges[run + 1] and time_s[last] - time_s[first] < span_s:
+        last, end = edges[run], edges[run + 1]
+        for first in range(edges[run], end):
+            # `last` only moves on: a window that ends within the stop found so far would add nothing.
+            while last < end and time_s[last] - time_s[first] < span_s:
                 last += 1
-            if last == edges[run + 1]:
+            if last == end:
                 break
             inside = last  # backwards, since a ship under way fails at the far end at once
             while inside > first and distance_m(xyz, first, inside) < radius_m:
                 inside -= 1
             if inside == first:
-                stopped[first : last + 1] = True
+                while last < end and distance_m(xyz, first, last) < radius_m:
+                    last += 1
+                stopped[first:last] = True
     return stopped
 
 
