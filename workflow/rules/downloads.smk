@@ -1,1 +1,69 @@
+"""Downloads. They are kept in resources/downloads/, and a rule's output is only a link to its file.
 
+So running a rule again fetches nothing. Addresses, waits and code are not params: they do not change the
+publisher's bytes, and a new link would run every later stage again.
+"""
+
+
+include: "downloads_inputs.smk"
+
+
+rule download_ais:
+    output:
+        f"{WORK}/downloads/{{service}}/{{day}}.ais",
+    log:
+        f"{LOGS}/download_ais/{{service}}_{{day}}.log",
+    benchmark:
+        f"{BENCHMARKS}/download_ais/{{service}}_{{day}}.tsv"
+    wildcard_constraints:
+        service="dma|noaa",
+    localrule: True
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(2000),
+        runtime=720,
+    params:
+        area=settings.plain("area")["area"],
+        cut=settings.downloads.delete_national_files,
+    script:
+        "../../scripts/download_ais.py"
+
+
+rule download_osm:
+    output:
+        f"{WORK}/downloads/osm/{{layer}}.json",
+    log:
+        f"{LOGS}/download_osm/{{layer}}.log",
+    benchmark:
+        f"{BENCHMARKS}/download_osm/{{layer}}.tsv"
+    localrule: True
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(2000),
+        runtime=120,
+    params:
+        area=settings.plain("area")["area"],
+        margin_km=settings.downloads.margin_km,
+    script:
+        "../../scripts/download_osm.py"
+
+
+rule download_emodnet:
+    output:
+        f"{WORK}/downloads/emodnet.tif",
+    log:
+        f"{LOGS}/download_emodnet.log",
+    benchmark:
+        f"{BENCHMARKS}/download_emodnet.tsv"
+    localrule: True
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(1000),
+        runtime=120,
+    params:
+        area=settings.plain("area")["area"],
+    script:
+        "../../scripts/download_emodnet.py"
