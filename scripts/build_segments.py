@@ -1,0 +1,29 @@
+"""Cut all days into segments, store them, and fit the scaler and environments on those for training."""
+
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from wakescope.features.store_build import StoreBuilder
+from wakescope.jobs import job, progress
+from wakescope.settings.features import (
+    FeatureSettings,
+)
+from wakescope.storage.atomic import atomic_folder
+from wakescope.storage.parts import write_parts
+from wakescope.storage.records import read_record
+from wakescope.storage.tables import read_table, scan_table, write_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    split, bounds = read_table(snakemake.input.split), read_record(snakemake.input.extent)["bounds"]
+    paths = progress(snakemake.input.features, "segments")
+    with atomic_folder(snakemake.output.store) as folder:
+        builder = StoreBuilder(folder, split, bounds, FeatureSettings(**snakemake.params.features))
+        statistics = builder.add_days((date.fromisoformat(Path(path).stem), scan_table(path)) for path in paths)
+        write_parts(statistics, snakemake.output.statistics)
+        segments, audit = builder.finish()
+    write_table(segments, snakemake.output.segments)
+    write_table(audit, snakemake.output.audit)

@@ -1,0 +1,121 @@
+"""Two ships seen from one of them: offsets, bearings, closest approach, hull distance and risk."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from wakescope.maps.geodesy import ECCENTRICITY, EQUATOR_RADIUS_M
+from wakescope.settings.features import RiskSettings
+
+Array = np.ndarray
+RADIAN = np.float32(np.pi / 180)
+AT_REST_M_S = 1e-3
+
+
+def east_north_m(lat_deg: Array, lon_step_deg: Array, lat_step_deg: Array) -> tuple[Array, Array]:
+    """Where a nearby point lies from one at `lat_deg`. It takes the steps to it, which float32 holds precisely."""
+    lat, lon_step, lat_step = (angle.astype(np.float32) * RADIAN for angle in (lat_deg, lon_step_deg, lat_step_deg))
+    squash = 1 - ECCENTRICITY**2 * np.sin(lat + lat_step / 2) ** 2
+    normal_m = EQUATOR_RADIUS_M / np.sqrt(squash)
+    from_axis_m = normal_m * np.cos(lat + lat_step)
+    along_meridian_m = normal_m * (1 - ECCENTRICITY**2) / squash * lat_step
+    return from_axis_m * np.sin(lon_step), along_meridian_m + 2 * from_axis_m * np.sin(lat) * np.sin(lon_step / 2) ** 2
+
+
+def on_circle(angle_deg: Array) -> Array:
+    """In [0, 360)."""
+    wrapped = angle_deg - 360 * np.floor(angle_deg / 360)
+    return wrapped * ((wrapped > 0) & (wrapped < 360)) + 0
+
+
+def direction_deg(ahead: Array, starboard: Array) -> Array:
+    return on_circle(np.arctan2(starboard, ahead) / RADIAN)
+
+
+class Hull(NamedTuple):
+    """A rectangle, and where its centre lies from the antenna. All zero is a point."""
+
+    half_length_m: Array
+    half_width_m: Array
+    ahead_m: Array
+    starboard_m: Array
+
+    def take(self, index: Array) -> "Hull":
+        return Hull(*(part[index] for part in self))
+
+
+@dataclass(frozen=True)
+class Relative:
+    """The other ship in the own ship's frame: ahead along its course, and to starboard."""
+
+    ahead_m: Array
+    starboard_m: Array
+    ahead_m_s: Array
+    starboard_m_s: Array
+    course_diff_deg: Array
+    own_hull: Hull
+    other_hull: Hull
+
+    @property
+    def dist_m(self) -> Array:
+        return np.sqrt(self.ahead_m**2 + self.starboard_m**2)
+
+    @property
+    def speed_m_s(self) -> Array:
+        return np.sqrt(self.ahead_m_s**2 + self.starboard_m_s**2)
+
+    @property
+    def tcpa_s(self) -> Array:
+        """Time until the antennas are closest; 0 for ships that recede or keep their distance."""
+        closing = -(self.ahead_m * self.ahead_m_s + self.starboard_m * self.starboard_m_s)
+        speed = self.speed_m_s
+        return np.where((closing > 0) & (speed > AT_REST_M_S), closing / np.maximum(speed, AT_REST_M_S) ** 2, 0)
+
+    def position_m(self, after_s: Array | float) -> tuple[Array, Array]:
+        return self.ahead_m + self.ahead_m_s * after_s, self.starboard_m + self.starboard_m_s * after_s
+
+    def antenna_distance_m(self, after_s: Array | float) -> Array:
+        ahead, starboard = self.position_m(after_s)
+        return np.sqrt(ahead**2 + starboard**2)
+
+    def hull_distance_m(self, after_s: Array | float) -> Array:
+        """Between the two rectangles, if both ships hold course and speed; 0 where they overlap."""
+        own, other = self.own_hull, self.other_hull
+        cos, sin = np.cos(self.course_diff_deg * RADIAN), np.sin(self.course_diff_deg * RADIAN)
+        ahead, starboard = self.position_m(after_s)
+        ahead = ahead + other.ahead_m * cos - other.starboard_m * sin - own.ahead_m
+        starboard = starboard + other.ahead_m * sin + other.starboard_m * cos - own.starboard_m
+        to_own, clear_of_own = _corners_to_box(own, other, ahead, starboard, cos, sin)
+        to_other, clear_of_other = _corners_to_box(
+            other, own, -ahead * cos - starboard * sin, ahead * sin - starboard * cos, cos, -sin
+        )
+        return np.sqrt(np.minimum(to_own, to_other)) * (clear_of_own | clear_of_other)
+
+
+def _corners_to_box(box: Hull, turned: Hull, x: Array, y: Array, cos: Array, sin: Array) -> tuple[Array, Array]:
+    """The squared distance to `box` of the nearest corner of `turned` at (x, y), and whether a side parts them."""
+    length_x, length_y = turned.half_length_m * cos, turned.half_length_m * sin
+    width_x, width_y = -turned.half_width_m * sin, turned.half_width_m * cos
+    nearest = np.full_like(x, np.inf)
+    for corner_x, corner_y in ((length_x + width_x, length_y + width_y), (length_x - width_x, length_y - width_y)):
+        for side in (np.add, np.subtract):
+            beyond_end = np.maximum(np.abs(side(x, corner_x)) - box.half_length_m, 0)
+            beyond_side = np.maximum(np.abs(side(y, corner_y)) - box.half_width_m, 0)
+            np.minimum(nearest, beyond_end**2 + beyond_side**2, out=nearest)
+    clear_of_ends = np.abs(x) > box.half_length_m + np.abs(length_x) + np.abs(width_x)
+    return nearest, clear_of_ends | (np.abs(y) > box.half_width_m + np.abs(length_y) + np.abs(width_y))
+
+
+def collision_risk(tcpa_s: Array, dcpa_m: Array, course_diff_deg: Array, risk: RiskSettings) -> Array:
+    """Risk in [0, 1]: high only when the closest approach is both soon and near (Al-Falouji et al., Eq. 1)."""
+    head_on = (1 - np.cos(course_diff_deg * RADIAN)) / 2
+    horizon_s = risk.horizon_s * (1 - risk.head_on_relief * head_on)
+    return np.clip(1 - tcpa_s / horizon_s, 0, 1) * np.clip(1 - dcpa_m / risk.safe_distance_m, 0, 1)
+
+
+def bearing_sector(rel_bearing_deg: Array, bow_sector_deg: float) -> Array:
+    """The index into `table.SECTORS`."""
+    from_bow_edge = on_circle(rel_bearing_deg + bow_sector_deg / 2)
+    edges = (bow_sector_deg, 180, 180 + bow_sector_deg)
+    return np.sum([from_bow_edge >= edge for edge in edges], axis=0, dtype=np.uint8)

@@ -1,0 +1,110 @@
+"""Statistics of each segment, and the scaler that those of the training segments add up to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from wakescope.features.geometry import Array
+from wakescope.features.layout import ABSENT, UNKNOWN, Scaler
+from wakescope.features.store import SegmentArrays, column_order
+from wakescope.features.table import DEVIATION_FLOORS, STATISTICS, has_statistics, stored_columns
+from wakescope.settings.features import FeatureSettings
+
+
+@dataclass(frozen=True)
+class Moments:
+    """[segments, columns], over the steps that have a value; NaN where none has."""
+
+    count: Array
+    mean: Array
+    std: Array
+    min: Array
+    max: Array
+
+    @classmethod
+    def of(cls, values: Array) -> "Moments":
+        missing = np.isnan(values)
+        count = values.shape[2] - missing.sum(axis=2, dtype=np.int32)
+        least, most = np.fmin.reduce(values, axis=2), np.fmax.reduce(values, axis=2)
+        # Measured from the least value, so that float32 keeps a small spread around a large mean.
+        above = np.fmax(values - least[..., None], 0)
+        mean = above.sum(axis=2) / np.maximum(count, 1)
+        variance = np.einsum("scp,scp->sc", above, above) / np.maximum(count, 1) - mean**2
+        return cls(count, least + mean, np.where(count, np.sqrt(np.maximum(variance, 0)), np.nan), least, most)
+
+
+def segment_statistics(arrays: SegmentArrays, moments: Moments, origin: list[float], neighbours: int) -> pl.DataFrame:
+    declared, (value_columns, code_columns) = stored_columns(neighbours), column_order(neighbours)
+    columns = {}
+    for place, column in enumerate(value_columns):
+        for statistic in STATISTICS if has_statistics(declared[column]) else ():
+            values = getattr(moments, statistic)[:, place]
+            if column in ("lon", "lat") and statistic != "std":
+                values = (values.astype(np.float64) + origin[column == "lat"] + 180) % 360 - 180
+            else:
+                values = values.astype(np.float32)
+            columns[f"{column}_{statistic}"] = values
+    status = arrays.codes[:, code_columns.index("status")]
+    votes = np.bincount((np.arange(len(status))[:, None] * 256 + status).ravel(), minlength=len(status) * 256)
+    votes = votes.reshape(-1, 256)[:, :UNKNOWN]
+    usual = pl.Series("status", votes.argmax(axis=1), pl.UInt8).set(pl.Series(~votes.any(axis=1)), None)
+    return pl.DataFrame(columns, nan_to_null=True).with_columns(usual)
+
+
+class ScalerFit:
+    """Adds up training segments, a batch at a time."""
+
+    def __init__(self, origin: list[float], settings: FeatureSettings) -> None:
+        self.origin, self.settings = origin, settings
+        self.value_columns, self.code_columns = column_order(settings.neighbours.count)
+        self.steps = 0
+        self.sums = np.zeros((3, len(self.value_columns)))  # of the values to the powers 0, 1 and 2
+        self.code_counts = np.zeros((len(self.code_columns), 256), np.int64)
+
+    def add(self, arrays: SegmentArrays, moments: Moments, training: Array) -> None:
+        count, mean, std = (part[training].astype(np.float64) for part in (moments.count, moments.mean, moments.std))
+        self.steps += int(arrays.lengths[training].sum())
+        self.sums += np.nansum([count, count * mean, count * (std**2 + mean**2)], axis=1)
+        for counts, codes in zip(self.code_counts, arrays.codes[training].swapaxes(0, 1), strict=True):
+            counts += np.bincount(codes.ravel(), minlength=256)
+
+    def scaler(self) -> Scaler:
+        neighbours, segments = self.settings.neighbours, self.settings.segments
+        declared = stored_columns(neighbours.count)
+        # Zeros would mean a collision now.
+        no_neighbour = {
+            "dist": neighbours.radius_m,
+            "dcpa": neighbours.radius_m,
+            "tcpa": segments.max_tcpa_s,
+            "collision_risk": 0.0,
+        }
+        scaler = Scaler(segments.steps, neighbours.count, self.origin, {}, {}, {}, [], [], self._categories())
+        for column, (count, total, squares) in zip(self.value_columns, self.sums.T.tolist(), strict=True):
+            feature, missing = declared[column], self.steps - count
+            if not count:
+                continue
+            # A neighbour's columns come and go together, and share the flag of its distance.
+            if feature.name == "dist" or (missing and not feature.per_neighbour):
+                scaler.flagged.append(column)
+            if feature.encoding == "sin/cos":
+                scaler.cyclic.append(column)
+                continue
+            if feature.name in no_neighbour:
+                fill = scaler.fill[column] = no_neighbour[feature.name]
+                count, total, squares = self.steps, total + missing * fill, squares + missing * fill**2
+            scaler.mean[column] = total / count
+            variance = squares / count - scaler.mean[column] ** 2
+            scaler.deviation[column] = max(variance, DEVIATION_FLOORS[feature.unit] ** 2) ** 0.5
+        return scaler
+
+    def _categories(self) -> dict[str, list[int]]:
+        declared = stored_columns(self.settings.neighbours.count)
+        categories = {}
+        for column, counts in zip(self.code_columns, self.code_counts, strict=True):
+            if declared[column].name == "rel_bearing_cat" and counts[:ABSENT].any():
+                categories[column] = list(range(len(declared[column].labels)))
+            elif counts[:UNKNOWN].any():
+                least = max(1, self.settings.segments.min_category_share * self.steps)
+                categories[column] = np.flatnonzero(counts[:UNKNOWN] >= least).tolist()
+        return categories

@@ -1,0 +1,102 @@
+"""One day's tracks in 18 bytes a point, so that any ship can look up any other."""
+
+import numpy as np
+import polars as pl
+
+from wakescope.features.geometry import RADIAN, Array, Hull, Relative, east_north_m, on_circle
+from wakescope.features.ranges import starts
+from wakescope.maps.geodesy import wrap_lon
+
+UNITS_PER_DEGREE = 1e7  # a centimetre
+READ_ROWS = 1_000_000
+OFFSETS = ("to_bow", "to_stern", "to_port", "to_starboard")
+
+
+class Scene:
+    """Tracks must be sorted by traj_id and timestamp, and lie without gaps on one time grid."""
+
+    def __init__(self, tracks: pl.LazyFrame, vessels: pl.DataFrame) -> None:
+        time_us = pl.col("timestamp").dt.epoch("us")
+        self.ships = (
+            tracks.group_by("traj_id")
+            .agg(pl.col("mmsi").first(), points=pl.len(), first_us=time_us.min(), last_us=time_us.max())
+            .collect(engine="streaming")
+            .join(vessels.select("mmsi", "ship_type", "ship_group", "length", "width", *OFFSETS), "mmsi", "left")
+            .sort("traj_id")
+        )
+        self.mmsi, first_us, last_us = (self.ships[name].to_numpy() for name in ("mmsi", "first_us", "last_us"))
+        self.points = self.ships["points"].to_numpy().astype(np.int64)
+        self.first_row = starts(self.points)
+        self.step_us = int(np.max((last_us - first_us) // np.maximum(self.points - 1, 1), initial=0)) or 1_000_000
+        if np.any(last_us - first_us != (self.points - 1) * self.step_us):
+            raise ValueError("The tracks do not lie without gaps on one time grid.")
+        self.first_step = first_us // self.step_us
+        self.hulls = hulls_of(self.ships)
+        self._read_points(tracks, int(self.points.sum()))
+
+    def _read_points(self, tracks: pl.LazyFrame, rows: int) -> None:
+        self._lon, self._lat = np.empty(rows, np.int32), np.empty(rows, np.int32)
+        self.speed, self.course = np.empty(rows, np.float32), np.empty(rows, np.float32)
+        self.time_diff = np.empty(rows, np.float16)
+        columns = tracks.select(
+            (pl.col("lon", "lat") * UNITS_PER_DEGREE).round().cast(pl.Int32),
+            pl.col("speed", "course", "time_diff").cast(pl.Float32).fill_nan(0).fill_null(0),
+        )
+        arrays = (self._lon, self._lat, self.speed, self.course, self.time_diff)
+        for first in range(0, rows, READ_ROWS):
+            for array, column in zip(arrays, columns.slice(first, READ_ROWS).collect(), strict=True):
+                array[first : first + READ_ROWS] = column.to_numpy()
+
+    def lon(self, rows: Array) -> Array:
+        return self._lon[rows] / UNITS_PER_DEGREE
+
+    def lat(self, rows: Array) -> Array:
+        return self._lat[rows] / UNITS_PER_DEGREE
+
+    def track_of(self, rows: Array) -> Array:
+        return np.searchsorted(self.first_row, rows, "right") - 1
+
+    def time_us(self, rows: Array) -> Array:
+        track = self.track_of(rows)
+        return (self.first_step[track] + rows - self.first_row[track]) * self.step_us
+
+    def distance_m(self, own: Array, other: Array) -> Array:
+        east, north, _ = self._offsets(own, other)
+        return np.sqrt(east**2 + north**2)
+
+    def relative(self, own: Array, other: Array) -> Relative:
+        """The ships at rows `other`, seen from those at rows `own`."""
+        east, north, convergence_deg = self._offsets(own, other)
+        course = self.course[own]
+        cos, sin = np.cos(course * RADIAN), np.sin(course * RADIAN)
+        course_diff = on_circle(self.course[other] - convergence_deg - course)
+        return Relative(
+            ahead_m=north * cos + east * sin,
+            starboard_m=east * cos - north * sin,
+            ahead_m_s=self.speed[other] * np.cos(course_diff * RADIAN) - self.speed[own],
+            starboard_m_s=self.speed[other] * np.sin(course_diff * RADIAN),
+            course_diff_deg=course_diff,
+            own_hull=self.hulls.take(self.track_of(own)),
+            other_hull=self.hulls.take(self.track_of(other)),
+        )
+
+    def _offsets(self, own: Array, other: Array) -> tuple[Array, Array, Array]:
+        """Metres east and north, and the angle between the two ships' norths."""
+        lat = self.lat(own)
+        east_deg = wrap_lon(self.lon(other) - self.lon(own)).astype(np.float32)
+        east, north = east_north_m(lat, east_deg, self.lat(other) - lat)
+        return east, north, east_deg * np.sin(lat.astype(np.float32) * RADIAN)
+
+
+def hulls_of(vessels: pl.DataFrame) -> Hull:
+    """From the antenna's offsets; else from length and width, with the antenna at the centre; else a point."""
+    bow, stern, port, starboard, length, width = (
+        vessels[name].cast(pl.Float32).fill_nan(0).fill_null(0).to_numpy() for name in (*OFFSETS, "length", "width")
+    )
+    placed = (bow > 0) | (port > 0)  # AIS sends both as 0 for a known size with an unknown antenna position
+    return Hull(
+        half_length_m=np.where(bow + stern > 0, bow + stern, length) / 2,
+        half_width_m=np.where(port + starboard > 0, port + starboard, width) / 2,
+        ahead_m=(bow - stern) / 2 * placed,
+        starboard_m=(starboard - port) / 2 * placed,
+    )

@@ -1,0 +1,89 @@
+"""The split: one row for each ship and day, with its part and, in training, its density fold."""
+
+import logging
+from datetime import date
+
+import numpy as np
+import polars as pl
+
+from wakescope.errors import InputError
+from wakescope.features.day_split import PARTS, TRAIN, deal, full_days, shuffled, split_days
+from wakescope.maps.geodesy import bounds_of
+from wakescope.settings.base import Bounds
+from wakescope.settings.features import SegmentSettings, SplitSettings
+
+log = logging.getLogger(__name__)
+# The extremes on both sides of the 180th meridian, since the smallest box may cross it.
+_LON, _LAT = pl.col("lon"), pl.col("lat")
+_EXTREMES = {"lon_min": _LON.min(), "lon_max": _LON.max(), "lat_min": _LAT.min(), "lat_max": _LAT.max()}
+_EXTREMES |= {"east_min": (_LON % 360).min(), "east_max": (_LON % 360).max()}
+
+
+def ship_days(tracks: pl.LazyFrame, settings: SegmentSettings) -> pl.DataFrame:
+    """What the split needs to know of one day's tracks."""
+    time = pl.col("timestamp")
+    return (
+        tracks.group_by("traj_id")
+        .agg(pl.col("mmsi").first(), points=pl.len(), start=time.min(), end=time.max(), **_EXTREMES)
+        .group_by(pl.col("start").dt.date().alias("day"), "mmsi")
+        .agg(
+            pl.col("start", "^.*_min$").min(),
+            pl.col("end", "^.*_max$").max(),
+            pl.col("points").sum(),
+            segments=((pl.col("points") + settings.steps - settings.min_steps) // settings.steps).sum(),
+        )
+        .sort("day", "mmsi")
+        .collect(engine="streaming")
+    )
+
+
+def choose_split(
+    traffic: pl.DataFrame, vessels: pl.DataFrame, days: list[date], settings: SplitSettings
+) -> pl.DataFrame:
+    """`traffic`, the `ship_days` of all `days`, with the columns split, fold and by."""
+    if not traffic["segments"].sum():
+        raise InputError(
+            "No track is long enough for a segment, so there is nothing to split or to learn from. The audit shows "
+            "what cleaning removed; see the settings `area`, `tracks` and `features.segments.min_steps`."
+        )
+    traffic = traffic.join(vessels.select("mmsi", "ship_group"), "mmsi", "left", maintain_order="left")
+    by_day = dict.fromkeys(days, 0) | dict(traffic.group_by("day").agg(pl.col("segments").sum()).rows())
+    unit = "mmsi" if settings.by == "vessel" else "day"
+    parts = _split_vessels(traffic, settings) if unit == "mmsi" else split_days(by_day, settings)
+    split = traffic.with_columns(split=pl.col(unit).replace_strict(parts, default=TRAIN), by=pl.lit(settings.by))
+
+    training = split.filter(split=TRAIN)
+    full = set(full_days(by_day, settings))
+    # One training day has no other to take its density from, so its ships take it from each other.
+    if unit == "day" and len(full & set(training["day"])) > 1:
+        units = sorted(set(training["day"]), key=lambda day: (day not in full, day))
+    else:
+        unit, ships = "mmsi", training.group_by("ship_group", "mmsi").agg(pl.col("points").sum())
+        units = ships.sort("ship_group", "points", "mmsi")["mmsi"].to_list()
+    folds = {member: place % settings.folds for place, member in enumerate(units)}
+    fold = pl.col(unit).replace_strict(folds, default=None, return_dtype=pl.Int8)
+    return split.with_columns(fold=pl.when(split=TRAIN).then(fold))
+
+
+def _split_vessels(traffic: pl.DataFrame, settings: SplitSettings) -> dict[int, str]:
+    """Stratified by group. Ships without a segment cannot be scored, so they are not held out."""
+    ships = traffic.filter(pl.col("segments") > 0).group_by("ship_group").agg(pl.col("mmsi").unique())
+    parts: dict[int, str] = {}
+    for group, members in ships.rows():
+        if len(members) >= len(PARTS):
+            parts |= deal(shuffled(members, settings.seed), settings)
+        else:
+            log.warning("The group %s has under three vessels; all train, and it cannot be scored.", group or "unknown")
+    if not parts:
+        raise InputError(
+            "Setting `split.by`: `vessel` needs three vessels of one group with a segment each, for training, "
+            f"validation and test, and the largest group has {max(map(len, ships['mmsi']))}. Add traffic."
+        )
+    return parts
+
+
+def training_bounds(split: pl.DataFrame, margin_m: float) -> Bounds:
+    training = split.filter(split=TRAIN)
+    lon = training.select("lon_min", "lon_max", "east_min", "east_max").to_numpy().ravel()
+    lat = np.resize(training.select("lat_min", "lat_max").to_numpy().ravel(), len(lon))
+    return bounds_of(lon, lat, pad_m=margin_m)
