@@ -1,0 +1,136 @@
+from datetime import timedelta
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from tests.features.made_up import GEOD, HOME, NOON, by_day, made_up_traffic, track, tracks_of, vessels_of
+from wakescope.features import pair_search
+from wakescope.features.encounters import join_days
+from wakescope.features.meetings import find_fragments
+from wakescope.maps.shapes import Shapes
+from wakescope.report.sections.encounters import encounters_section
+from wakescope.settings.features import EncounterSettings, RiskSettings
+
+SETTINGS = EncounterSettings()
+
+
+def encounters_of(tracks, vessels=None):
+    vessels = vessels_of() if vessels is None else vessels
+    days = by_day(tracks) or {NOON.date(): tracks}
+    found = (
+        (day, pl.concat(find_fragments(rows.lazy(), vessels, SETTINGS, RiskSettings()))) for day, rows in days.items()
+    )
+    return pl.concat(join_days(found, SETTINGS, 5))
+
+
+def only(*ships, vessels=None):
+    (encounter,) = encounters_of(tracks_of(*ships), vessels).rows(named=True)
+    return encounter
+
+
+@pytest.mark.parametrize("home", [HOME, (179.9995, -40), (20, 80)])
+def test_a_passing_between_two_steps_is_measured_between_hulls(home):
+    # The antennas are abeam after 302 s, 30 m apart. At the nearest step the hulls are still 21 m apart.
+    vessels = vessels_of({"mmsi": 1, "length": 2, "width": 10}, {"mmsi": 2, "length": 2, "width": 30})
+    ships = track(1, 0, -1510, 0, home=home), track(2, 30, 1510, 180, home=home)
+    met = only(*ships, vessels=vessels)
+    assert met["closest_m"] == pytest.approx(10, abs=0.1)
+    assert met["timestamp"] == NOON + timedelta(seconds=302)
+    assert (met["start"], met["end"]) == (NOON + timedelta(seconds=105), NOON + timedelta(seconds=500))
+    assert GEOD.inv(met["lon"], met["lat"], *home)[2] == pytest.approx(15, abs=0.5)
+    assert met["peak_risk"] == pytest.approx((1 - 2 / 450) * (1 - 10 / 625), abs=1e-3)
+    assert (met["passed"], met["together"], met["sizes_known"]) == (True, False, True)
+
+
+@pytest.mark.parametrize("swap", [False, True])
+@pytest.mark.parametrize(
+    ("other", "kind", "gives_way"),
+    [
+        ((100, 1500, 180, 5), "head_on", None),
+        ((400, 1450, 195, 5), "head_on", None),
+        ((800, 1300, 210, 5), "crossing", "own"),
+        ((1500, 100, 270, 5), "crossing", "own"),
+        ((-1500, 100, 90, 5), "crossing", "other"),
+        ((80, -2400, 0, 8), "overtaking", "other"),
+        ((500, -600, 0, 2), "overtaking", "own"),
+        # Faster ships from 25 and from 20 degrees abaft the starboard beam.
+        ((1800, -2339, 322.42, 9.839), "overtaking", "other"),
+        ((1800, -2155, 320.13, 9.359), "crossing", "own"),
+    ],
+)
+def test_kind_and_give_way_follow_the_colreg_sectors(other, kind, gives_way, swap):
+    mmsi = {"own": 1 + swap, "other": 2 - swap, None: None}
+    met = only(track(mmsi["own"], 0, -1500), track(mmsi["other"], *other))
+    assert (met["mmsi"], met["kind"], met["give_way_mmsi"]) == (1, kind, mmsi[gives_way])
+
+
+def test_a_meeting_across_midnight_is_the_one_row_that_it_is_at_noon():
+    def meeting(start):
+        return encounters_of(tracks_of(track(1, 0, -1500, start=start), track(2, 1500, 90, 270, start=start)))
+
+    for before_midnight_s in (100, 305, 500):
+        shift = timedelta(hours=12, seconds=-before_midnight_s)
+        assert_frame_equal(meeting(NOON + shift), meeting(NOON).with_columns(pl.col(pl.Datetime) + shift))
+
+
+@pytest.mark.parametrize(("break_s", "rows"), [(300, 1), (305, 2)])
+@pytest.mark.parametrize("start", [NOON, NOON + timedelta(hours=11, minutes=48)])
+def test_a_long_break_ends_a_meeting(break_s, rows, start):
+    later = start + timedelta(seconds=600 + break_s)
+    ships = track(1, points=400, speed=0.5, start=start), track(2, 500, speed=0.5, start=start)
+    assert encounters_of(tracks_of(*ships, track(2, 500, speed=0.5, start=later))).height == rows
+
+
+def test_a_tow_travels_together_and_an_overtaking_ship_does_not():
+    assert only(track(1), track(2, 0, -150))["together"]
+    assert not only(track(1), track(2, 30, -300, speed=6))["together"]
+
+
+def test_ships_that_only_draw_apart_have_not_passed():
+    assert not only(track(1), track(2, 0, -100, 180))["passed"]
+
+
+def test_meetings_are_those_of_a_brute_force_search(monkeypatch):
+    tracks, _ = made_up_traffic(days=2, ships=16)
+    found = encounters_of(tracks)
+    every = tracks.join(tracks, "timestamp", suffix="_other").filter(pl.col("mmsi") < pl.col("mmsi_other"))
+    metres = GEOD.inv(*(every[name].to_numpy() for name in ("lon", "lat", "lon_other", "lat_other")))[2]
+    time = pl.col("timestamp")
+    expected = (
+        every.with_columns(metres=metres)
+        .filter(pl.col("metres") <= 2000)
+        .sort("timestamp")
+        .with_columns(run=(time.diff() > timedelta(seconds=305)).fill_null(False).cum_sum().over("mmsi", "mmsi_other"))
+        .group_by("mmsi", "mmsi_other", "run")
+        .agg(pl.col("metres").min(), start=time.min(), end=time.max())
+    )
+    both = found.join(expected, ["mmsi", "mmsi_other", "start", "end"])
+    assert found.height == expected.height == both.height > 30
+    assert both.select(
+        (pl.col("metres") - pl.col("closest_m")).is_between(-0.05, pl.col("rel_speed") * 2.5).all()
+    ).item()
+    monkeypatch.setattr(pair_search, "SLICE_BUDGET", 400)
+    assert_frame_equal(encounters_of(tracks), found)
+
+
+def test_one_ship_or_none_gives_an_empty_table_and_a_section(tmp_path):
+    usual = encounters_of(tracks_of(track(1), track(2, 100))).schema
+    for tracks in (tracks_of(track(1)), tracks_of(track(1)).clear()):
+        found = encounters_of(tracks)
+        assert (found.height, found.schema) == (0, usual)
+    section = encounters_section(found.lazy(), vessels_of(), Shapes.empty(), SETTINGS, simulated=False)
+    assert section.findings == ["No two ships under way met."]
+
+
+def test_the_closest_calls_name_the_ships_and_leave_out_the_tow(tmp_path):
+    vessels = vessels_of({"mmsi": 1, "name": "ANNA", "ship_group": "cargo", "length": 80, "width": 20})
+    ships = track(1, 0, -1500), track(2, 0, -1560), track(3, 90, 1500, 180)
+    found = encounters_of(tracks_of(*ships), vessels)
+    section = encounters_section(found.lazy(), vessels, Shapes.empty(), SETTINGS, simulated=False)
+    section.save(tmp_path / "section")
+    (calls,) = (block["rows"] for block in section.blocks if block.get("name") == "closest_calls")
+    assert [row[2:7] for row in calls] == [
+        ["ANNA (1, cargo, 80 m)", "3", "head-on", "both", "80"],
+        ["2", "3", "head-on", "both", "90"],
+    ]
