@@ -1,3 +1,5 @@
+"""Clean, split, smooth and interpolate one day of positions."""
+
 from typing import TYPE_CHECKING
 
 from wakescope.jobs import job

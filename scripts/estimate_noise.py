@@ -1,3 +1,5 @@
+"""Estimate the position noise from the first days with enough closely spaced reports."""
+
 from typing import TYPE_CHECKING
 
 from wakescope.jobs import job

@@ -1,3 +1,5 @@
+"""Join the days' stops into one table."""
+
 from typing import TYPE_CHECKING
 
 from wakescope.jobs import job

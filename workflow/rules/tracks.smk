@@ -3,7 +3,7 @@
 TRACKS_TARGET = [f"{RESULTS}/stops.parquet"]
 # Holds `position_noise_m`, which then takes the place of the setting.
 POSITION_NOISE = f"{WORK}/position_noise.json" if settings.tracks.estimate_position_noise else []
-NOISE_SETTINGS = {"estimate_position_noise", "noise_sample_reports", "noise_iterations"}
+NOT_FOR_CLEANING = {"estimate_position_noise", "noise_sample_reports", "noise_iterations", "gis_risk_cell_m"}
 
 if settings.tracks.estimate_position_noise:
 
@@ -24,7 +24,7 @@ if settings.tracks.estimate_position_noise:
             runtime=30,
         params:
             code=code("estimate_noise"),
-            tracks=settings.tracks.plain(),
+            tracks=settings.tracks.model_dump(exclude={"gis_risk_cell_m"}),
             area=settings.area,
         script:
             "../../scripts/estimate_noise.py"
@@ -50,7 +50,7 @@ rule clean_tracks:
         runtime=10,
     params:
         code=code("clean_tracks"),
-        tracks=settings.tracks.model_dump(exclude=NOISE_SETTINGS),
+        tracks=settings.tracks.model_dump(exclude=NOT_FOR_CLEANING),
         area=settings.area,
     script:
         "../../scripts/clean_tracks.py"
@@ -77,3 +77,37 @@ rule gather_stops:
         tracks=settings.tracks.plain("stop_gap_s", "stop_radius_m"),
     script:
         "../../scripts/gather_stops.py"
+
+
+rule report_traffic:
+    input:
+        positions=lambda wildcards: daily(f"{RESULTS}/positions/{{day}}.parquet")(wildcards),
+        tracks=lambda wildcards: daily(f"{RESULTS}/tracks/{{day}}.parquet")(wildcards),
+        audit=lambda wildcards: daily(f"{WORK}/audit/tracks/{{day}}.parquet")(wildcards),
+        vessels=f"{RESULTS}/vessels.parquet",
+        stops=f"{RESULTS}/stops.parquet",
+        shapes=f"{WORK}/shapes",
+        grids=f"{WORK}/grids",
+        density=f"{WORK}/density",
+        map_check=f"{WORK}/map_check.json",
+        noise=POSITION_NOISE,
+    output:
+        section("traffic"),
+    log:
+        f"{LOGS}/report_traffic.log",
+    benchmark:
+        f"{BENCHMARKS}/report_traffic.tsv"
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(2000),
+        runtime=30,
+    params:
+        code=code("report_traffic"),
+        step_s=settings.tracks.step_s,
+        simulated=settings.simulated,
+    script:
+        "../../scripts/report_traffic.py"
+
+
+include: "tracks_exports.smk"

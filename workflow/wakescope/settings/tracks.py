@@ -44,6 +44,9 @@ class TrackSettings(Group):
     course_min_speed_kn: float = setting(
         1.0, "Below this speed the course is the broadcast COG or, without one, the last course.", ge=0
     )
+    gis_risk_cell_m: float = setting(
+        100.0, "Cell size of `gis/risk.tif`. Cells grow on an area beyond `features.density.max_cells`.", gt=0
+    )
 
     @model_validator(mode="after")
     def _gaps_in_order(self) -> Self:

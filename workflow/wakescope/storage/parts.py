@@ -1,6 +1,6 @@
-"""A table that is made a part at a time, and never whole in memory."""
+"""Tables that are made or read a part at a time, and are never whole in memory."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
@@ -23,3 +23,19 @@ def write_parts(parts: Iterable[pl.DataFrame], path: str | Path) -> None:
             waiting.append(partial.with_name(f"part-{len(waiting)}"))
             part.write_parquet(waiting[-1], compression="lz4", statistics=False)
         write_table(pl.scan_parquet(waiting, glob=False, hive_partitioning=False), partial)
+
+
+def read_parts(table: pl.LazyFrame, rows: int = 250_000) -> Iterator[pl.DataFrame]:
+    """At least one part, so that an empty table still shows its columns."""
+    for start in range(0, max(table.select(pl.len()).collect().item(), 1), rows):
+        yield table.slice(start, rows).collect()
+
+
+def read_groups(table: pl.LazyFrame, key: str, weight: pl.Expr, limit: int) -> Iterator[pl.DataFrame]:
+    """Parts of a table sorted by `key` that hold whole groups, with a summed `weight` near `limit`; at least one."""
+    groups = table.group_by(key).agg(rows=pl.len(), weight=weight).sort(key)
+    parts = groups.group_by(part=pl.col("weight").cum_sum() // limit, maintain_order=True).agg(pl.sum("rows"))
+    start = 0
+    for rows in parts.collect(engine="streaming")["rows"].to_list() or [0]:
+        yield table.slice(start, rows).collect()
+        start += rows

@@ -11,6 +11,7 @@ from wakescope.maps.shapes import Shapes
 from wakescope.settings.base import Bounds
 from wakescope.settings.tracks import TrackSettings
 from wakescope.storage.audit import AUDIT_SCHEMA, audit_rows
+from wakescope.storage.parts import read_groups
 from wakescope.storage.tables import TIMESTAMP
 from wakescope.tracks.cleaning import DAY_US, Tally, clean_reports, validate_grid
 from wakescope.tracks.earth import to_degrees
@@ -62,13 +63,8 @@ class TrackBuilder:
     def batches(self, positions: pl.LazyFrame) -> Iterator[pl.DataFrame]:
         """Parts of the tracks table, in order; at least one. After the last, `stops` and `audit` are complete."""
         span_s = (pl.col("timestamp").max() - pl.col("timestamp").min()).dt.total_seconds()
-        ships = positions.group_by("mmsi").agg(rows=pl.len(), span_s=span_s).sort("mmsi")
-        batch = (pl.col("rows") + pl.col("span_s") // self._settings.step_s).cum_sum() // BATCH_POINTS
-        sizes = ships.group_by(batch.alias("batch"), maintain_order=True).agg(pl.sum("rows")).collect()["rows"]
-        if sizes.is_empty():
-            yield TRACK_SCHEMA.to_frame()
-        for end, rows in zip(sizes.cum_sum(), sizes, strict=True):
-            yield self._build(positions.slice(end - rows, rows).collect())
+        for ships in read_groups(positions, "mmsi", pl.len() + span_s // self._settings.step_s, BATCH_POINTS):
+            yield self._build(ships) if ships.height else TRACK_SCHEMA.to_frame()
 
     def stops(self) -> pl.DataFrame:
         return pl.concat(self._stops).sort("mmsi", "start", "lon")

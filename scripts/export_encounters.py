@@ -1,0 +1,18 @@
+"""Write the encounters as points, and their risk as a raster, for a GIS."""
+
+from typing import TYPE_CHECKING
+
+from wakescope.exports.geopackage import write_encounters
+from wakescope.exports.geotiff import risk_grid, write_risk
+from wakescope.jobs import job
+from wakescope.storage.parts import read_parts
+from wakescope.storage.tables import scan_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    encounters = scan_table(snakemake.input.encounters)
+    write_encounters(read_parts(encounters), snakemake.output.points)
+    grid = risk_grid(encounters, snakemake.params.area, snakemake.params.cell_m, snakemake.params.max_cells)
+    write_risk(read_parts(encounters.select("lon", "lat", "peak_risk", "together")), grid, snakemake.output.risk)

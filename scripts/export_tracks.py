@@ -1,0 +1,14 @@
+"""Write all tracks as lines for a GIS."""
+
+from typing import TYPE_CHECKING
+
+from wakescope.exports.geopackage import whole_tracks, write_tracks
+from wakescope.jobs import job, progress
+from wakescope.storage.tables import read_table, scan_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    parts = (part for day in progress(snakemake.input.tracks, "tracks.gpkg") for part in whole_tracks(scan_table(day)))
+    write_tracks(parts, read_table(snakemake.input.vessels), snakemake.output[0])

@@ -1,0 +1,72 @@
+"""Tracks, encounters, density and risk, for a GIS."""
+
+from wakescope.features.table import SHIP_GROUPS
+
+GIS = f"{RESULTS}/gis"
+DENSITY_TIFFS = {layer: f"{GIS}/density_{layer}.tif" for layer in ("all", *SHIP_GROUPS)}
+GIS_TARGET = [f"{GIS}/tracks.gpkg", f"{GIS}/encounters.gpkg", f"{GIS}/risk.tif", *DENSITY_TIFFS.values()]
+
+
+rule export_tracks:
+    input:
+        tracks=lambda wildcards: daily(f"{RESULTS}/tracks/{{day}}.parquet")(wildcards),
+        vessels=f"{RESULTS}/vessels.parquet",
+    output:
+        f"{GIS}/tracks.gpkg",
+    log:
+        f"{LOGS}/export_tracks.log",
+    benchmark:
+        f"{BENCHMARKS}/export_tracks.tsv"
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(1500),
+        runtime=60,
+    params:
+        code=code("export_tracks"),
+    script:
+        "../../scripts/export_tracks.py"
+
+
+rule export_encounters:
+    input:
+        encounters=f"{RESULTS}/encounters.parquet",
+    output:
+        points=f"{GIS}/encounters.gpkg",
+        risk=f"{GIS}/risk.tif",
+    log:
+        f"{LOGS}/export_encounters.log",
+    benchmark:
+        f"{BENCHMARKS}/export_encounters.tsv"
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(1500),
+        runtime=60,
+    params:
+        code=code("export_encounters"),
+        area=settings.area,
+        cell_m=settings.tracks.gis_risk_cell_m,
+        max_cells=settings.features.density.max_cells,
+    script:
+        "../../scripts/export_encounters.py"
+
+
+rule export_density:
+    input:
+        f"{WORK}/density",
+    output:
+        **DENSITY_TIFFS,
+    log:
+        f"{LOGS}/export_density.log",
+    benchmark:
+        f"{BENCHMARKS}/export_density.tsv"
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(1000),
+        runtime=10,
+    params:
+        code=code("export_density"),
+    script:
+        "../../scripts/export_density.py"

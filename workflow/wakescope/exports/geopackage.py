@@ -1,0 +1,94 @@
+"""Tracks and encounters as GeoPackage layers, in EPSG:4326."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import polars.selectors as cs
+import pyogrio.raw
+import shapely
+
+from wakescope.maps.geodesy import earth_centred, wrap_lon
+from wakescope.storage.atomic import atomic_file
+from wakescope.storage.parts import read_groups
+from wakescope.storage.versions import FORMAT_VERSION, VERSION_KEY
+
+VESSEL_COLUMNS = ("name", "ship_type", "ship_group", "length")
+GDAL_UTC = 100
+PART_ROWS = 2_000_000
+
+
+def whole_tracks(day: pl.LazyFrame) -> Iterator[pl.DataFrame]:
+    return read_groups(
+        day.select("traj_id", "mmsi", "timestamp", "lon", "lat", "speed"), "traj_id", pl.len(), PART_ROWS
+    )
+
+
+def write_tracks(parts: Iterable[pl.DataFrame], vessels: pl.DataFrame, path: str | Path) -> None:
+    """A line for each track. No track may span two parts."""
+    ships = vessels.select("mmsi", *VESSEL_COLUMNS)
+    with atomic_file(path) as partial:
+        for points in parts:
+            tracks = _track_facts(points).join(ships, on="mmsi", how="left", maintain_order="left")
+            _append(_track_lines(points), tracks, partial, "tracks", "MultiLineString")
+
+
+def write_encounters(parts: Iterable[pl.DataFrame], path: str | Path) -> None:
+    """A point for each encounter, where the two ships passed closest, with all its columns."""
+    with atomic_file(path) as partial:
+        for encounters in parts:
+            points = shapely.points(encounters["lon"].to_numpy(), encounters["lat"].to_numpy())
+            _append(points, encounters, partial, "encounters", "Point")
+
+
+def _track_facts(points: pl.DataFrame) -> pl.DataFrame:
+    xyz = earth_centred(points["lon"], points["lat"])
+    steps = points.with_columns(step_m=np.linalg.norm(xyz - np.roll(xyz, 1, axis=0), axis=1))
+    return steps.group_by("traj_id", maintain_order=True).agg(
+        pl.first("mmsi"),
+        start=pl.first("timestamp"),
+        end=pl.last("timestamp"),
+        distance_m=pl.col("step_m").slice(1).sum(),
+        mean_speed=pl.mean("speed"),
+        max_speed=pl.max("speed"),
+    )
+
+
+def _track_lines(points: pl.DataFrame) -> np.ndarray:
+    """Cut at the 180th meridian: a GIS would draw a crossing as a line around the world."""
+    track = points["traj_id"].rle_id().cast(pl.Int64).to_numpy()
+    lon, lat = points["lon"].to_numpy(), points["lat"].to_numpy()
+    starts_part = np.diff(track, prepend=-1) != 0
+    after = np.flatnonzero((np.abs(np.diff(lon, prepend=0)) > 180) & ~starts_part)
+    edge = np.copysign(180, lon[after - 1])
+    step = wrap_lon(lon[after] - lon[after - 1])
+    share = np.divide(edge - lon[after - 1], step, out=np.zeros_like(step), where=step != 0)
+    at = np.repeat(after, 2)
+    lon = np.insert(lon, at, np.column_stack([edge, -edge]).ravel())
+    lat = np.insert(lat, at, np.repeat(lat[after - 1] + share * (lat[after] - lat[after - 1]), 2))
+    starts_part = np.insert(starts_part, at, np.tile([False, True], len(after)))
+    parts = shapely.linestrings(lon, lat, indices=np.cumsum(starts_part) - 1)
+    return shapely.multilinestrings(parts, indices=np.insert(track, at, track[at])[starts_part])
+
+
+def _append(geometries: np.ndarray, table: pl.DataFrame, path: Path, layer: str, geometry_type: str) -> None:
+    times = table.select(cs.datetime()).columns
+    # numpy has no missing integers or booleans: a mask carries them.
+    filled = table.with_columns((cs.integer() | cs.boolean()).fill_null(strategy="zero"))
+    filled = filled.with_columns(cs.integer().cast(pl.Int64), cs.datetime().dt.cast_time_unit("ms"))
+    pyogrio.raw.write(
+        path,
+        shapely.to_wkb(geometries),
+        field_data=[column.to_numpy(writable=True) for column in filled],
+        fields=table.columns,
+        field_mask=[column.is_null().to_numpy(writable=True) for column in table],
+        gdal_tz_offsets={name: np.full(table.height, GDAL_UTC) for name in times},
+        layer=layer,
+        driver="GPKG",
+        geometry_type=geometry_type,
+        crs="EPSG:4326",
+        append=path.exists(),
+        dataset_options={"VERSION": "1.2"},  # QGIS with an older GDAL warns about 1.4
+        layer_metadata={VERSION_KEY: str(FORMAT_VERSION)},
+    )

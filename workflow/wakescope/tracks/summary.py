@@ -1,0 +1,59 @@
+"""What a report needs to know of all tracks, gathered a day at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from wakescope.jobs import progress
+from wakescope.storage.tables import scan_table
+from wakescope.tracks.earth import KNOT_M_S
+
+SPEED_BIN_KN = 0.1
+SAMPLE_TRACKS = 800
+SAMPLE_POINTS_PER_TRACK = 500
+
+
+@dataclass(frozen=True)
+class TrackSummary:
+    tracks: pl.DataFrame  # a row a track: traj_id, mmsi, ship_group, day (its file's number), hours, km
+    speeds: pl.DataFrame  # ship_group, speed_kn (the middle of a bin), hours
+    sample: pl.DataFrame  # traj_id, ship_group, lon, lat of tracks spread over the days, thinned
+
+
+def summarise(track_files: Sequence[str | Path], vessels: pl.DataFrame, step_s: int) -> TrackSummary:
+    groups = vessels.lazy().select("mmsi", "ship_group")
+    hours = (pl.len() * (step_s / 3600)).alias("hours")
+    speed_kn = ((pl.col("speed").cast(pl.Float64) / KNOT_M_S / SPEED_BIN_KN).floor() + 0.5) * SPEED_BIN_KN
+    is_kept = (pl.int_range(pl.len()) % (pl.len() // SAMPLE_POINTS_PER_TRACK + 1) == 0).over("traj_id")
+    tracks, speeds, sample = [], [], []
+    for day, file in enumerate(progress(track_files, "Reading tracks")):
+        points = scan_table(file).join(groups, on="mmsi", how="left")
+        by_track = points.group_by("traj_id", "mmsi", "ship_group").agg(hours, km=pl.sum("speed") * (step_s / 1000))
+        tracks.append(by_track.sort("traj_id").with_columns(day=day).collect(engine="streaming"))
+        speeds.append(points.group_by("ship_group", speed_kn=speed_kn).agg(hours).collect(engine="streaming"))
+        chosen = np.random.default_rng(day).permutation(tracks[-1]["traj_id"])[: -(-SAMPLE_TRACKS // len(track_files))]
+        drawn = scan_table(file).select("traj_id", "lon", "lat").filter(pl.col("traj_id").is_in(chosen.tolist()))
+        sample.append(drawn.collect(engine="streaming").filter(is_kept))
+    all_speeds = pl.concat(speeds).group_by("ship_group", "speed_kn").agg(pl.sum("hours")).sort("speed_kn")
+    all_tracks = pl.concat(tracks)
+    all_drawn = pl.concat(sample).join(all_tracks["traj_id", "ship_group"], on="traj_id", maintain_order="left")
+    return TrackSummary(all_tracks, all_speeds, all_drawn)
+
+
+def most_turning(tracks: pl.DataFrame, vessels: pl.DataFrame, steps: int, count: int) -> list[pl.DataFrame]:
+    """Windows of `steps` points that try the smoother hardest: one a vessel, sailing boats first as in the paper."""
+    numbered = tracks.with_columns(window=pl.int_range(pl.len()).over("traj_id") // steps)
+    # Weighing by speed keeps out ships that only swing about on the spot.
+    turning = (pl.col("angular_difference") * pl.col("speed").clip(0, 2).pow(2)).sum()
+    chosen = (
+        numbered.group_by("mmsi", "traj_id", "window")
+        .agg(turning=turning, whole=pl.len() == steps)
+        .join(vessels.select("mmsi", sailing=pl.col("ship_group").eq_missing("sailing")), on="mmsi")
+        .sort("whole", "sailing", "turning", "traj_id", "window", descending=True)
+        .unique("mmsi", keep="first", maintain_order=True)
+        .head(count)
+    )
+    return [numbered.filter(traj_id=track, window=window) for track, window in chosen["traj_id", "window"].iter_rows()]
