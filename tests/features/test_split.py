@@ -64,7 +64,7 @@ def test_each_group_of_three_ships_with_segments_is_in_all_parts(tmp_path):
     segments = run_features(tmp_path, tracks, vessels, by="vessel").segments
     assert segments.group_by("mmsi").agg(pl.col("split").n_unique())["split"].max() == 1
     parts = dict(segments.group_by("ship_group").agg(pl.col("split").unique().sort()).rows())
-    assert parts == dict.fromkeys(["sailing", "passenger", "cargo"], ["test", "train", "validation"]) | {
+    assert parts == {key: ["test", "train", "validation"] for key in ["sailing", "passenger", "cargo"]} | {
         "other": ["train"]
     }
 

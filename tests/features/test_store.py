@@ -62,7 +62,8 @@ def test_the_sets_are_the_papers_and_ours():
 
 def test_the_docs_list_the_feature_table():
     rows = [
-        f"| `{f.name}{'_N' * f.per_neighbour}` | {f.unit} | {f.encoding} | {f.level_a} | {f.level_b} | `{f.narrowest_set}` |"
+        f"| `{f.name}{'_N' * f.per_neighbour}` | {f.unit} | {f.encoding} "
+        f"| {f.level_a} | {f.level_b} | `{f.narrowest_set}` |"
         for f in FEATURES
     ]
     page = Path(__file__).parents[2].joinpath("docs/features.md").read_text(encoding="utf-8")

@@ -62,7 +62,8 @@ def riskiest_neighbours(scene: Scene, pairs: ClosePairs, hidden: Array, settings
     point, points = pairs.own - pairs.rows.start, pairs.rows.stop - pairs.rows.start
     columns = []
     for slot, chosen in enumerate(_ranked(measured, point, points, settings.neighbours.count)):
-        neighbour = measured[chosen].hstack(labels[known_track.gather(chosen)])
+        neighbour = measured.select(pl.all().gather(chosen))
+        neighbour = neighbour.hstack(labels.select(pl.all().gather(known_track.gather(chosen))))
         columns += [column.alias(f"{column.name}_{slot}") for column in neighbour]
     return pl.DataFrame(columns)
 
