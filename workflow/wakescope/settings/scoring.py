@@ -1,7 +1,39 @@
 """The saved model and what it scores."""
 
-from wakescope.settings.base import Group
+from typing import Literal
+
+from wakescope.settings.ais import AisSource
+from wakescope.settings.base import Group, setting
+
+
+class AnomalySettings(Group):
+    method: Literal["route", "embedding", "isolation_forest"] = setting(
+        "route", "Which method gives `anomaly`. The percentiles of all three are written."
+    )
+    neighbours: int = setting(10, "Distances are means over this many nearest training examples.", ge=1, le=100)
+    horizon_s: float = setting(180, "`route` counts a difference in velocity as the distance run in this time.", gt=0)
+    floor_m: float = setting(50, "`route` adds this to distances, so that metres off a narrow lane are no alarm.", gt=0)
+    min_group_segments: int = setting(
+        30, "`route` compares a ship with all traffic if its group has fewer training segments than this.", ge=1
+    )
+    trees: int = setting(200, "Trees in the isolation forest.", ge=1, le=1000)
+    driver_share: float = setting(0.2, "Feature groups with this share of a score are named as drivers.", gt=0, le=1)
+
+
+class VoyageTypeSettings(Group):
+    trees: int = setting(100, "Trees in the random forest that predicts the ship group.", ge=1, le=1000)
+    leaf_segments: int = setting(3, "The fewest training segments in a leaf.", ge=1)
+    min_vessels: int = setting(3, "A group with fewer training vessels is neither predicted nor contradicted.", ge=1)
+    contradiction_below: float = setting(
+        0.05, "A voyage is flagged when the probability of its declared group is below this.", gt=0, le=0.25
+    )
 
 
 class ScoringSettings(Group):
-    pass
+    ais: list[AisSource] = setting([], "New traffic for the workflow to score into `scored/`; written as `ais` is.")
+    anomaly: AnomalySettings = setting(AnomalySettings(), "How unusual segments are found.")
+    voyage_type: VoyageTypeSettings = setting(VoyageTypeSettings(), "How a voyage's ship group is predicted.")
+    sample_segments: int = setting(
+        20_000, "Fitting, calibrating and testing each use about this many segments at most.", full=50_000, ge=100
+    )
+    unusual_tracks: int = setting(9, "How many of the most unusual tracks the report draws.", ge=0, le=60)

@@ -1,0 +1,41 @@
+# What goes into a saved model, and which new traffic the workflow scores.
+
+from wakescope.ais.files import find_files, signature
+from wakescope.settings.ais import AisSource
+
+
+def saved_settings(wildcards):
+    """No path goes into a model: it has to work on another machine."""
+    return {
+        **settings.plain("name", "seed", "area", "ingest", "tracks", "features"),
+        "simulated": settings.simulated,
+        "readings": [source.plain("timezone", "date_order", "columns") for source in settings.ais],
+        "scoring": settings.scoring.model_dump(mode="json", exclude={"ais"}),
+    }
+
+
+def files_to_score(number, source):
+    try:
+        return (
+            downloaded_ais(source)
+            if source.download
+            else find_files(source.patterns, f"scoring.ais.{number}.files", f"{RESULTS}/")
+        )
+    except InputError as error:
+        stop(error)
+
+
+def sources_to_score(wildcards):
+    return [
+        {**source.plain("name", "timezone", "date_order", "columns"), "files": files_to_score(number, source)}
+        for number, source in enumerate(NEW_TRAFFIC)
+    ]
+
+
+def scored_files(wildcards):
+    return [file for source in sources_to_score(wildcards) for file in source["files"]]
+
+
+def scored_signatures(wildcards):
+    """Changes when a user's file does, even if it is replaced by an older one."""
+    return [signature(file) for file in scored_files(wildcards) if not file.startswith(f"{RESULTS}/")]

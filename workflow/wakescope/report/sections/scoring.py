@@ -1,0 +1,131 @@
+"""What a saved model finds in traffic that it has not seen, and how far to trust it."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import polars as pl
+
+from wakescope.report.page import write_page
+from wakescope.report.section import Section
+from wakescope.report.voyage_charts import comparison_figure
+from wakescope.scoring.anomaly import ALARM_PERCENTILE
+from wakescope.scoring.card import score_lines
+from wakescope.scoring.measures import planted_measures, with_planted
+from wakescope.scoring.model import Model
+from wakescope.scoring.scores import Scores
+from wakescope.scoring.similar import SegmentIndex
+
+NORMAL_SHOWN = 3
+KNOT_M_S = 1852 / 3600
+OUTSIDE = "outside the area"
+
+
+def write_scoring_report(model: Model, scores: Scores, path: str | Path) -> list[str]:
+    """A page of its own. Returns its findings."""
+    section = scoring_section(model, scores, "new")
+    with TemporaryDirectory() as scratch:
+        section.save(folder := Path(scratch, "scoring"))
+        title = f"New traffic, scored by the model {model.settings.name}"
+        write_page(path, title=title, sections=[folder], simulated=model.settings.simulated)
+    return section.findings
+
+
+def scoring_section(model: Model, scores: Scores, traffic: str, truth: pl.DataFrame | None = None) -> Section:
+    """`traffic` says which it is, "new" or "test". `truth` is the simulator's table of voyages."""
+    section = Section("Unusual traffic", simulated=model.settings.simulated)
+    segments, voyages = scores.segments, scores.voyages
+    unusual = (segments["anomaly"] > ALARM_PERCENTILE).sum()
+    section.finding(
+        f"{unusual:,} of {segments.height:,} segments of {traffic} traffic ({unusual / segments.height:.1%}) are more "
+        f"unusual than 99% of normal traffic. {voyages['contradicts'].sum():,} of {voyages.height:,} voyages "
+        "move unlike the type that they declare."
+    )
+    if outside := scores.audit.filter(reason=OUTSIDE)["rows"].sum():
+        section.finding(f"{outside:,} reports lie outside the model's area and were not scored.")
+    _unusual_tracks(section, model, scores)
+    _contradictions(section, voyages)
+    behaviours = segments.group_by("cluster", "behaviour").agg(
+        segments=pl.len(), vessels=pl.n_unique("mmsi"), unusual=(pl.col("anomaly") > ALARM_PERCENTILE).sum()
+    )
+    section.heading("Behaviours")
+    section.table(
+        "scored_behaviours", behaviours.sort("cluster"), f"The behaviours of the {traffic} traffic.", folded=True
+    )
+    if scores.audit.height:
+        audit = scores.audit.group_by("stage", "reason", maintain_order=True).agg(pl.sum("rows"))
+        section.table("scored_audit", audit, "What was read, dropped and kept before scoring.", folded=True)
+    if truth is not None:
+        _planted(section, scores, truth, model.settings.scoring.anomaly.method)
+    _card(section, model)
+    return section
+
+
+def _unusual_tracks(section: Section, model: Model, scores: Scores) -> None:
+    section.heading("The most unusual tracks")
+    section.text(
+        "Orange is a voyage, with its most unusual segment in bold. Blue are the training segments nearest to that one "
+        "in the embedding, from its declared group where there are any. Times are UTC."
+    )
+    index = SegmentIndex(model.archive.filter(split="train"))
+    top = scores.voyages.sort("peak_score", descending=True, maintain_order=True).head(
+        model.settings.scoring.unusual_tracks
+    )
+    for rank, row in enumerate(top.iter_rows(named=True), 1):
+        voyage = scores.segments.filter(traj_id=row["traj_id"])
+        peak = voyage.filter(start=row["peak_at"])
+        same_group = pl.col("ship_group").eq_missing(row["ship_group"])
+        allowed = same_group if row["ship_group"] and index.segments.select(same_group.any()).item() else pl.lit(True)
+        normal = index.nearest(peak["embedding"].to_numpy()[0], index.voyage_of(peak), NORMAL_SHOWN, allowed)
+        speeds = ", ".join(f"{speed / KNOT_M_S:.1f}" for speed in normal["speed"])
+        lines = [
+            f"MMSI {row['mmsi']}, {row['ship_group'] or 'type unknown'}, {row['peak_at']:%Y-%m-%d %H:%M}",
+            f"Percentile {row['peak_anomaly']:.1f} (score {row['peak_score']:.2f}), driven by {row['drivers']}",
+            f"{peak['speed'][0] / KNOT_M_S:.1f} kn; the normal ones: {speeds} kn",
+            *([row["contradiction"].capitalize()] if row["contradicts"] else []),
+        ]
+        figure = comparison_figure(model, peak, voyage, normal, index, 3.6)
+        section.card(f"unusual_{rank}", f"{rank}. {row['name'] or row['mmsi']}", figure, lines)
+
+
+def _contradictions(section: Section, voyages: pl.DataFrame) -> None:
+    flagged = voyages.filter("contradicts").sort("declared_probability", "traj_id")
+    if flagged.height:
+        section.heading("Declared type against motion")
+        table = flagged.select("mmsi", "name", "start", "segments", "contradiction", "probability")
+        section.table("contradictions", table, "Voyages that move unlike their declared group, the clearest first.")
+
+
+def _planted(section: Section, scores: Scores, truth: pl.DataFrame, method: str) -> None:
+    measures = planted_measures(scores.segments, truth)
+    if measures.is_empty():
+        return
+    overall = {
+        row["method"]: f"{row['auc']:.2f} with {row['false_alarms']:.1%} false alarms"
+        for row in measures.filter(planted="all").iter_rows(named=True)
+    }
+    section.finding(
+        f"On simulated, planted anomalies the method in use, `{method}`, has a ROC AUC of {overall[method]}; "
+        f"an isolation forest on expert features has {overall['isolation_forest']}."
+    )
+    section.heading("Planted anomalies")
+    caption = "ROC AUC against normal segments (0.5 is chance), and the shares of planted and normal segments above 99."
+    section.table("planted_anomalies", measures, caption)
+    voyages = with_planted(scores.voyages, truth).drop_nulls("ship_group")
+    flags = voyages.group_by(pl.col("planted").eq_missing("false_type").alias("type is false")).agg(
+        voyages=pl.len(), flagged=pl.sum("contradicts")
+    )
+    section.table("planted_types", flags.sort("type is false"), "Voyages flagged as contradicting their declared type.")
+
+
+def _card(section: Section, model: Model) -> None:
+    card = model.card
+    section.heading("The model")
+    for line in score_lines(card, model.settings.scoring.anomaly.method):
+        section.text(line)
+    section.text(" ".join(card["limits"]), warning=True)
+    section.table("model_data", pl.DataFrame(card["data"]), "The traffic that the model was made from.", folded=True)
+    alarms = pl.DataFrame(list(card["test"]["alarm_share"].items()), ["method", "share above 99"], orient="row")
+    section.table("model_alarms", alarms, "Test segments above the 99th percentile, by method.", folded=True)
+    if "reliability" in card["test"]:
+        caption = "Test voyages: the stated probability of the predicted group, and how often it was right."
+        section.table("model_reliability", pl.DataFrame(card["test"]["reliability"]), caption, folded=True)

@@ -1,0 +1,65 @@
+"""Charts of one segment beside those that are most like it."""
+
+import numpy as np
+import polars as pl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from wakescope.maps.geodesy import Box, bounds_of, centre_of, padded
+from wakescope.report.charts import chart_lon, draw_chart
+from wakescope.report.style import PALETTE, new_figure
+from wakescope.scoring.model import Model
+from wakescope.scoring.similar import SegmentIndex
+
+OWN_COLOUR, MATCH_COLOUR = PALETTE[5], PALETTE[0]
+
+
+def comparison_figure(
+    model: Model,
+    segment: pl.DataFrame,
+    voyage: pl.DataFrame,
+    matches: pl.DataFrame,
+    index: SegmentIndex,
+    size_in: float,
+) -> Figure:
+    """Segments are bold and end in an arrow; the rest of each voyage is thin."""
+    lon, lat = _path(pl.concat([part.select("path_lon", "path_lat") for part in (segment, matches)]))
+    bounds = _squared(bounds_of(lon, lat))
+    figure, axes = new_figure(size_in=(size_in, size_in))
+    draw_chart(axes, model.shapes, bounds)
+    for rank, match in enumerate(matches.iter_slices(1), 1):
+        _draw(axes, match, index.segments.filter(index.voyage_of(match)), bounds, MATCH_COLOUR, str(rank))
+    _draw(axes, segment, voyage, bounds, OWN_COLOUR, "")
+    return figure
+
+
+def similar_figure(model: Model, index: SegmentIndex, found: pl.DataFrame) -> Figure:
+    """`found` is as `SegmentIndex.similar` gives it."""
+    query = found.head(1)
+    figure = comparison_figure(model, query, index.segments.filter(index.voyage_of(query)), found[1:], index, 7)
+    title = (
+        f"MMSI {query['mmsi'][0]} at {query['start'][0]:%Y-%m-%d %H:%M} UTC (orange) and its matches (blue, by rank)"
+    )
+    figure.suptitle(title + ", simulated" * model.settings.simulated)
+    return figure
+
+
+def _draw(axes: Axes, segment: pl.DataFrame, voyage: pl.DataFrame, bounds: Box, colour: str, label: str) -> None:
+    lon, lat = _path(voyage)
+    axes.plot(chart_lon(lon, bounds), lat, color=colour, linewidth=0.6, alpha=0.5)
+    lon, lat = _path(segment)
+    lon = chart_lon(lon, bounds)
+    axes.plot(lon, lat, color=colour, linewidth=2)
+    arrow = {"arrowstyle": "-|>", "color": colour, "mutation_scale": 14, "shrinkA": 0, "shrinkB": 0}
+    axes.annotate("", (lon[-1], lat[-1]), (lon[-2], lat[-2]), arrowprops=arrow)
+    axes.annotate(label, (lon[0], lat[0]), (3, 3), textcoords="offset points")
+
+
+def _path(segments: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    return segments["path_lon"].to_numpy().ravel().astype(float), segments["path_lat"].to_numpy().ravel().astype(float)
+
+
+def _squared(bounds: Box) -> Box:
+    lon, lat = centre_of(bounds)
+    half_deg = max((bounds[2] - bounds[0]) % 360 * np.cos(np.radians(lat)), bounds[3] - bounds[1]) / 2
+    return padded((lon, lat, lon, lat), half_deg * 130_000 + 400)

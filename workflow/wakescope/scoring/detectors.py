@@ -1,0 +1,113 @@
+"""Three ways to say how far a segment lies from the training traffic.
+
+`fit` gives plain arrays. `score` gives a number for each segment, and each feature group's part in that number.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from wakescope.clusters.distances import squared_distance_blocks
+from wakescope.scoring.description import UNKNOWN_GROUP, Description
+from wakescope.scoring.forest import Forest
+from wakescope.settings.scoring import AnomalySettings
+
+Arrays = dict[str, np.ndarray]
+Channels = dict[str, list[int]]  # of each feature group
+
+
+def fit_route(normal: Description, settings: AnomalySettings, seed: int) -> Arrays:
+    """For each group, and for all traffic: its points, and how far each lies from its own neighbours."""
+    groups, counts = np.unique(normal.declared, return_counts=True)
+    fitted = {}
+    for group in {UNKNOWN_GROUP, *groups[counts >= settings.min_group_segments]}:
+        points = _route_points(normal.states[(normal.declared == group) | (group == UNKNOWN_GROUP)], settings)
+        count = min(settings.neighbours, len(points) - 1)
+        spacing_m = KDTree(points).query(points, range(2, count + 2))[0].mean(axis=1)
+        fitted |= {f"points_{group}": points, f"spacing_{group}": spacing_m.astype(np.float32)}
+    return fitted
+
+
+def score_route(fitted: Arrays, new: Description, settings: AnomalySettings, _: Channels) -> tuple[np.ndarray, Arrays]:
+    """The distance in position and velocity to ships of the declared group, over the usual distance there."""
+    ratio = np.empty(new.states.shape[:2])
+    parts = np.empty((3, len(ratio)))
+    for declared in np.unique(new.declared):
+        group = declared if f"points_{declared}" in fitted else UNKNOWN_GROUP
+        normal, rows = fitted[f"points_{group}"], new.declared == declared
+        points = _route_points(new.states[rows], settings)
+        distance_m, nearest = KDTree(normal).query(points, range(1, min(settings.neighbours, len(normal)) + 1))
+        usual_m = fitted[f"spacing_{group}"][nearest].mean(axis=1) + settings.floor_m
+        ratio[rows] = ((distance_m.mean(axis=1) + settings.floor_m) / usual_m).reshape(rows.sum(), -1)
+
+        own, theirs = points[:, None], normal[nearest]
+        position = np.square(own[..., :2] - theirs[..., :2]).sum(axis=-1)
+        speed = np.square(np.linalg.norm(own[..., 2:], axis=-1) - np.linalg.norm(theirs[..., 2:], axis=-1))
+        squared = np.stack([position, speed, (distance_m**2 - position - speed).clip(0)]).mean(axis=-1)
+        parts[:, rows] = (squared / usual_m**2).reshape(3, rows.sum(), -1).mean(axis=-1)
+    return np.sqrt(np.square(ratio).mean(axis=1)), dict(zip(("position", "speed", "course"), parts, strict=True))
+
+
+def _route_points(states: np.ndarray, settings: AnomalySettings) -> np.ndarray:
+    return (states.reshape(-1, 4) * [1, 1, settings.horizon_s, settings.horizon_s]).astype(np.float32)
+
+
+def fit_embedding(normal: Description, settings: AnomalySettings, seed: int) -> Arrays:
+    return {"embedding": normal.embedding, "moments": normal.statistics[:, :2]}
+
+
+def score_embedding(
+    fitted: Arrays, new: Description, settings: AnomalySettings, channels: Channels
+) -> tuple[np.ndarray, Arrays]:
+    """The distance to the nearest embeddings. The parts say where the segment's features differ from theirs."""
+    count = min(settings.neighbours, len(fitted["embedding"]))
+    distance, gaps = np.empty(len(new.embedding)), np.empty(new.expert.shape)
+    for rows, squared in squared_distance_blocks(new.embedding, fitted["embedding"]):
+        nearest = np.argpartition(squared, count - 1, axis=1)[:, :count]
+        distance[rows] = np.sqrt(np.take_along_axis(squared, nearest, axis=1)).mean(axis=1)
+        gaps[rows] = np.square(new.statistics[rows, :2] - fitted["moments"][nearest].mean(axis=1)).sum(axis=1)
+    return distance, {group: gaps[:, columns].mean(axis=1) for group, columns in channels.items()}
+
+
+def fit_isolation(normal: Description, settings: AnomalySettings, seed: int) -> Arrays:
+    from sklearn.ensemble import IsolationForest  # scoring must not pay for this import
+
+    fitted = IsolationForest(n_estimators=settings.trees, random_state=seed).fit(normal.expert)
+    trees = [estimator.tree_ for estimator in fitted.estimators_]
+    usual = max(float(_search_length(np.array(fitted.max_samples_))), 1)
+    lengths = [(tree.compute_node_depths() - 1 + _search_length(tree.n_node_samples)) / usual for tree in trees]
+    return {**vars(Forest.of(trees, [length[:, None] for length in lengths])), "median": np.median(normal.expert, 0)}
+
+
+def score_isolation(
+    fitted: Arrays, new: Description, settings: AnomalySettings, channels: Channels
+) -> tuple[np.ndarray, Arrays]:
+    """Liu et al.'s score. A group's part is how far the score falls when that group takes its median values."""
+    forest = Forest.among(fitted)
+
+    def score(without: list[int]) -> np.ndarray:
+        expert = new.expert.copy()
+        expert[:, without] = fitted["median"][without]
+        return 2.0 ** -forest.predict(expert)[:, 0].astype(float)
+
+    whole = score([])
+    return whole, {group: (whole - score(columns)).clip(0) for group, columns in channels.items()}
+
+
+def _search_length(items: np.ndarray) -> np.ndarray:
+    """The mean depth at which a random tree over so many items would isolate one."""
+    return np.where(items > 2, 2 * (np.log(np.maximum(items - 1, 1)) + np.euler_gamma - (items - 1) / items), items - 1)
+
+
+class Detector(NamedTuple):
+    fit: Callable[[Description, AnomalySettings, int], Arrays]
+    score: Callable[[Arrays, Description, AnomalySettings, Channels], tuple[np.ndarray, Arrays]]
+
+
+DETECTORS = {
+    "route": Detector(fit_route, score_route),
+    "embedding": Detector(fit_embedding, score_embedding),
+    "isolation_forest": Detector(fit_isolation, score_isolation),
+}

@@ -1,0 +1,67 @@
+"""The fitted parts that judge segments and voyages, and the two tables that they give."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import polars as pl
+from safetensors.numpy import load, save
+
+from wakescope.scoring.anomaly import fit_anomaly, rate_anomaly
+from wakescope.scoring.description import Description
+from wakescope.scoring.detectors import DETECTORS, Arrays, Channels
+from wakescope.scoring.voyage_type import calibrate, fit_voyage_type, predict_voyage_type
+from wakescope.settings.scoring import ScoringSettings
+
+Sample = tuple[pl.DataFrame, Description]  # rows of an archive, and the same segments described
+
+
+@dataclass(frozen=True)
+class Judges:
+    detectors: dict[str, Arrays]
+    classifier: Arrays
+    channels: Channels
+    settings: ScoringSettings
+
+    @classmethod
+    def fit(
+        cls, training: Sample, validation: Sample, channels: Channels, settings: ScoringSettings, seed: int
+    ) -> Self:
+        """Fitted on `training`, and calibrated on `validation`."""
+        detectors = fit_anomaly(training[1], validation[1], channels, settings.anomaly, seed)
+        classifier = fit_voyage_type(training[1], training[0]["mmsi"].to_numpy(), settings.voyage_type, seed)
+        classifier = calibrate(classifier, validation[1], validation[0]["traj_id"].to_numpy())
+        return cls(detectors, classifier, channels, settings)
+
+    def judge(self, table: pl.DataFrame, description: Description) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """The segments and the voyages. `table` holds whole voyages."""
+        segments = table.hstack(rate_anomaly(self.detectors, description, self.channels, self.settings.anomaly))
+        peak = pl.col("anomaly_score").arg_max()
+        voyages = segments.group_by("traj_id").agg(
+            pl.first("mmsi", "name"),
+            pl.min("start"),
+            pl.max("end"),
+            segments=pl.len(),
+            behaviour=pl.col("behaviour").mode().min(),
+            peak_anomaly=pl.max("anomaly"),
+            peak_score=pl.max("anomaly_score"),
+            peak_at=pl.col("start").get(peak),
+            drivers=pl.col("drivers").get(peak),
+        )
+        types = predict_voyage_type(
+            self.classifier, description, table["traj_id"].to_numpy(), self.settings.voyage_type
+        )
+        return segments, voyages.join(types, "traj_id").sort("traj_id")
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir()
+        for name, arrays in {**self.detectors, "voyage_type": self.classifier}.items():
+            # safetensors would write a strided array's memory as it lies.
+            (folder / f"{name}.safetensors").write_bytes(save({key: array.copy("C") for key, array in arrays.items()}))
+
+    @classmethod
+    def load(cls, folder: Path, channels: Channels, settings: ScoringSettings) -> Self:
+        def arrays(name: str) -> Arrays:
+            return load((folder / f"{name}.safetensors").read_bytes())
+
+        return cls({name: arrays(name) for name in DETECTORS}, arrays("voyage_type"), channels, settings)

@@ -1,0 +1,63 @@
+"""How well a model's judgements hold, on traffic that it was neither fitted nor calibrated on."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from wakescope.scoring.anomaly import ALARM_PERCENTILE
+from wakescope.scoring.detectors import DETECTORS
+
+PROBABILITY_BINS = 5
+
+
+def held_out_measures(segments: pl.DataFrame, voyages: pl.DataFrame) -> dict[str, Any]:
+    """Takes all of this traffic for normal, and its declared types for true."""
+    alarms = {name: (segments[f"anomaly_{name}"] > ALARM_PERCENTILE).mean() for name in DETECTORS}
+    judged = voyages.drop_nulls(["ship_group", "predicted_group"])
+    measures: dict[str, Any] = {"segments": segments.height, "alarm_share": alarms, "voyages": judged.height}
+    if judged.is_empty():
+        return measures
+    bins = reliability(judged)
+    return measures | {
+        "accuracy": (judged["predicted_group"] == judged["ship_group"]).mean(),
+        "largest_group_share": judged["ship_group"].unique_counts().to_numpy().max() / judged.height,
+        "calibration_error": float(np.average((bins["stated"] - bins["right"]).abs(), weights=bins["voyages"])),
+        "contradicted_share": judged["contradicts"].mean(),
+        "reliability": bins.to_dicts(),
+    }
+
+
+def reliability(voyages: pl.DataFrame) -> pl.DataFrame:
+    """The probability that was stated beside the share that was right, in bins of equal width."""
+    bins = voyages.group_by((pl.col("probability") * PROBABILITY_BINS).ceil().alias("bin"))
+    right = (pl.col("predicted_group") == pl.col("ship_group")).mean()
+    return bins.agg(stated=pl.mean("probability"), right=right, voyages=pl.len()).sort("bin").drop("bin")
+
+
+def with_planted(table: pl.DataFrame, truth: pl.DataFrame) -> pl.DataFrame:
+    """Segments or voyages with `planted`: the simulator's anomaly at their middle, or null."""
+    middle = (pl.col("start") + (pl.col("end") - pl.col("start")) / 2).alias("middle")
+    legs = truth.select("mmsi", middle="start", planted="anomaly").sort("middle", maintain_order=True)
+    timed = table.with_columns(middle).sort("middle", maintain_order=True)
+    return timed.join_asof(legs, on="middle", by="mmsi", check_sortedness=False).drop("middle")
+
+
+def planted_measures(segments: pl.DataFrame, truth: pl.DataFrame) -> pl.DataFrame:
+    """For each method and kind of anomaly: ROC AUC against the normal segments, and the shares above the alarm."""
+    from sklearn.metrics import roc_auc_score
+
+    segments = with_planted(segments, truth)
+    normal, planted = pl.col("planted").is_null(), pl.col("planted").is_not_null()
+    rows = []
+    kinds = sorted(segments["planted"].drop_nulls().unique())
+    for kind in ["all", *kinds] if kinds else []:
+        compared = segments.filter(normal | (pl.col("planted") == kind) | (kind == "all"))
+        is_planted = compared.select(planted).to_series().to_numpy()
+        for method in DETECTORS:
+            anomaly = compared[f"anomaly_{method}"].to_numpy()
+            alarm = anomaly > ALARM_PERCENTILE
+            auc = roc_auc_score(is_planted, anomaly)
+            rows.append((method, kind, is_planted.sum(), auc, alarm[is_planted].mean(), alarm[~is_planted].mean()))
+    schema = {"method": str, "planted": str, "segments": int, "auc": float, "found": float, "false_alarms": float}
+    return pl.DataFrame(rows, schema=schema, orient="row")

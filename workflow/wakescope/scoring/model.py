@@ -1,0 +1,57 @@
+"""A saved model. Its folder holds JSON, Parquet, WKB and plain arrays, and names nothing outside itself."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from wakescope.maps.shapes import Shapes
+from wakescope.scoring.manifest import check_manifest
+from wakescope.settings.ais import IngestSettings
+from wakescope.settings.base import Bounds, Group
+from wakescope.settings.features import FeatureSettings
+from wakescope.settings.scoring import ScoringSettings
+from wakescope.settings.tracks import TrackSettings
+from wakescope.storage.records import read_record
+from wakescope.storage.tables import read_table
+
+if TYPE_CHECKING:
+    from wakescope.scoring.pipeline import Pipeline
+
+
+class SavedSettings(Group):
+    name: str
+    simulated: bool
+    seed: int
+    area: Bounds
+    readings: list[dict[str, Any]]  # how each training source was read: timezone, date_order and columns
+    ingest: IngestSettings
+    tracks: TrackSettings
+    features: FeatureSettings
+    scoring: ScoringSettings
+
+
+class Model:
+    """Checks every file at once, and loads each part when it is first needed."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder)
+        self.fingerprint = check_manifest(self.folder)
+        self.settings = SavedSettings(**read_record(self.folder / "settings.json"))
+        self.card = read_record(self.folder / "card.json")
+
+    @cached_property
+    def archive(self) -> pl.DataFrame:
+        """Every segment of the run that made the model, with its `split`."""
+        return read_table(self.folder / "archive.parquet")
+
+    @cached_property
+    def shapes(self) -> Shapes:
+        return Shapes.load(self.folder / "shapes")
+
+    @cached_property
+    def pipeline(self) -> "Pipeline":
+        from wakescope.scoring.pipeline import Pipeline  # a search for similar segments needs no torch
+
+        return Pipeline(self)

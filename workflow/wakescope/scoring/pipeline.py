@@ -1,0 +1,70 @@
+"""The workflow's stages, chained in memory with a model's settings and fitted parts."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from wakescope.ais.ship_types import ship_group
+from wakescope.clusters.behaviour_map import BehaviourMap
+from wakescope.encoders.saved import SavedEncoder, load_encoder
+from wakescope.features.compute import compute_features
+from wakescope.features.density import Density
+from wakescope.features.layout import Layout, Scaler
+from wakescope.features.segments import segments_in_memory
+from wakescope.features.store import SegmentStore
+from wakescope.maps.grids import Grids
+from wakescope.scoring.archive import archive_rows
+from wakescope.scoring.description import BATCH, FEATURE_SET, describe
+from wakescope.scoring.judges import Judges
+from wakescope.storage.tables import read_table
+from wakescope.tracks.build import build_tracks
+
+if TYPE_CHECKING:
+    from wakescope.scoring.model import Model
+
+SIZES = ("length", "width", "to_bow", "to_stern", "to_port", "to_starboard")
+
+
+class Pipeline:
+    def __init__(self, model: "Model") -> None:
+        folder = model.folder
+        self.settings, self.shapes = model.settings, model.shapes
+        self.vessels = read_table(folder / "vessels.parquet")
+        self.grids, self.density = Grids.load(folder / "grids"), Density.load(folder / "density")
+        self.scaler = Scaler.load(folder / "scaler.json")
+        self.encoder, self.behaviours = load_encoder(folder / "encoder"), BehaviourMap.load(folder / "behaviours")
+        second = folder / "behaviours_encoder"
+        self.behaviours_encoder = load_encoder(second) if second.exists() else None
+        channels = Layout(self.scaler, FEATURE_SET).mask_groups("levelB")
+        self.judges = Judges.load(folder / "judges", channels, self.settings.scoring)
+
+    def vessel_facts(self, heard: pl.DataFrame) -> pl.DataFrame:
+        """What a ship declares now is what gets checked. Its size is the one that training used, if any."""
+        both = heard.join(self.vessels, "mmsi", "left", suffix="_saved")
+        return both.select(
+            "mmsi",
+            *(pl.coalesce(name, f"{name}_saved") for name in ("name", "ship_type")),
+            *(pl.coalesce(f"{name}_saved", name).alias(name) for name in SIZES),
+        ).with_columns(ship_group=ship_group(pl.col("ship_type")))
+
+    def score_day(self, positions: pl.DataFrame, vessels: pl.DataFrame) -> tuple[pl.DataFrame, list[pl.DataFrame]]:
+        """One UTC day's audit, and its segments and voyages if it has any."""
+        settings = self.settings
+        day = build_tracks(positions, self.shapes, settings.tracks, settings.area)
+        features = compute_features(day.tracks, vessels, self.grids, self.density, settings.features)
+        table, store = segments_in_memory(features, self.scaler, settings.features)
+        if table.is_empty():
+            return day.audit, []
+        rows = np.arange(table.height)
+        embedding = _embed(self.encoder, store)
+        clusters = self.behaviours.assign(
+            _embed(self.behaviours_encoder, store) if self.behaviours_encoder else embedding
+        )
+        archived = archive_rows(table, store, rows, embedding, clusters, vessels, self.behaviours)
+        return day.audit, list(self.judges.judge(archived, describe(store, rows, embedding, table["ship_group"])))
+
+
+def _embed(encoder: SavedEncoder, store: SegmentStore) -> np.ndarray:
+    batches = np.split(np.arange(len(store)), range(BATCH, len(store), BATCH))
+    return np.vstack([encoder.embed(*store.batch(rows, encoder.feature_set)) for rows in batches])

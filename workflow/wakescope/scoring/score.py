@@ -1,0 +1,71 @@
+"""Apply a saved model to new AIS files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from pydantic import ValidationError
+
+from wakescope.ais.faults import MissingColumns, NoTrafficInArea
+from wakescope.ais.files import find_files
+from wakescope.ais.read import read_traffic
+from wakescope.errors import InputError
+from wakescope.jobs import progress
+from wakescope.scoring.model import Model
+from wakescope.scoring.scores import Scores
+from wakescope.settings.ais import AisSource
+
+
+def score(model: Model, files: str | Path | Sequence[str | Path], **reading: Any) -> Scores:
+    """`reading` may give `timezone`, `date_order` and `columns`. The defaults are those of the training files."""
+    patterns = [str(files)] if isinstance(files, str | Path) else [str(file) for file in files]
+    try:
+        source = AisSource(name="new", files=patterns, **{**_as_in_training(model, reading), **reading})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where = "".join(f"`{part}`: " for part in fault["loc"][:1])
+        raise InputError(where + fault["msg"].removeprefix("Value error, ")) from None
+    try:
+        find_files(patterns, "files")
+    except InputError as error:
+        raise InputError(str(error).replace("Setting `files`", "Nothing to score")) from None
+    try:
+        return score_sources(model, [source])
+    except MissingColumns:
+        if "columns" in reading or not source.columns:
+            raise
+        return score(model, files, **reading, columns={})  # not the training files' layout, but perhaps a known one
+
+
+def score_sources(model: Model, sources: list[AisSource]) -> Scores:
+    settings = model.settings
+    try:
+        traffic = read_traffic(sources, settings.area, settings.ingest)
+    except NoTrafficInArea:
+        raise InputError(
+            f"All of this traffic lies outside the model's area, {list(settings.area)} (west, south, east, north). "
+            "A model scores only where it was trained."
+        ) from None
+    vessels = model.pipeline.vessel_facts(traffic.vessels)
+    audits, judged = [traffic.audit], []
+    day = pl.col("timestamp").dt.date()
+    for date in progress(traffic.positions.select(day.unique().sort()).to_series(), "Scoring days"):
+        audit, tables = model.pipeline.score_day(traffic.positions.filter(day == date), vessels)
+        audits.append(audit)
+        judged += [tables] if tables else []
+    if not judged:
+        least_s = settings.features.segments.min_steps * settings.tracks.step_s
+        raise InputError(
+            f"There is nothing to score: {traffic.positions.height:,} positions lie in the model's area, but no "
+            f"ship is under way there for {least_s:g} s."
+        )
+    segments, voyages = (pl.concat(tables) for tables in zip(*judged, strict=True))
+    return Scores(segments, voyages, pl.concat(audits), model.fingerprint)
+
+
+def _as_in_training(model: Model, given: dict[str, Any]) -> dict[str, Any]:
+    first, *others = model.settings.readings
+    if "timezone" not in given and any(other["timezone"] != first["timezone"] for other in others):
+        raise InputError("The model's training sources were in different time zones. Give these files' `--timezone`.")
+    return {key: value for key, value in first.items() if all(other[key] == value for other in others)}

@@ -1,0 +1,64 @@
+"""The tables that scoring gives, and the folder that holds them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import polars as pl
+
+from wakescope.errors import InputError
+from wakescope.storage.atomic import atomic_file
+from wakescope.storage.records import read_record, write_record
+from wakescope.storage.tables import read_table, write_table
+
+RECORD = "scores.json"
+TABLES = ("segments", "voyages", "audit")
+
+
+@dataclass(frozen=True)
+class Scores:
+    segments: pl.DataFrame
+    voyages: pl.DataFrame
+    audit: pl.DataFrame
+    model: str  # its fingerprint
+
+    def save(self, folder: str | Path) -> None:
+        """Replaces earlier scores in `folder`, and leaves its other files alone."""
+        folder = Path(folder)
+        check_out_folder(folder)
+        write_record({"model": None}, folder / RECORD)  # until every table is of the same run
+        (folder / "report.html").unlink(missing_ok=True)
+        for name in TABLES:
+            write_table(getattr(self, name), folder / f"{name}.parquet")
+        with atomic_file(folder / "voyages.csv") as partial:
+            _inert(self.voyages).write_csv(partial, include_bom=True, datetime_format="%Y-%m-%dT%H:%M:%SZ")
+        write_record({"model": self.model}, folder / RECORD)
+
+    @classmethod
+    def load(cls, folder: str | Path) -> Self:
+        folder = Path(folder)
+        if not ((folder / RECORD).is_file() and (model := read_record(folder / RECORD).get("model"))):
+            raise InputError(
+                f"{folder} holds no finished scores. Make them with: wakescope score MODEL FILES --out DIR"
+            )
+        segments, voyages, audit = (read_table(folder / f"{name}.parquet") for name in TABLES)
+        return cls(segments, voyages, audit, model)
+
+
+def check_out_folder(folder: Path) -> None:
+    """A run's own results have files of the same names as ours."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. Give `--out` a folder.")
+    ours = [*(f"{name}.parquet" for name in TABLES), "voyages.csv", "report.html"]
+    if not (folder / RECORD).exists() and (taken := [name for name in ours if (folder / name).exists()]):
+        raise InputError(
+            f"{folder} already holds {taken[0]}, which scoring did not write. Give `--out` another folder."
+        )
+
+
+def _inert(table: pl.DataFrame) -> pl.DataFrame:
+    """Anyone can broadcast a name, and a spreadsheet runs a cell that starts like a formula.
+
+    One that is set to split at semicolons or tabs starts a cell after each of those too.
+    """
+    return table.with_columns(pl.col(pl.String).str.replace_all(r"""(^|[;\t\r\n])([\s"]*[=+\-@])""", "${1}'${2}"))

@@ -1,0 +1,69 @@
+"""The most similar segments of other voyages, by distance between embeddings."""
+
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+import polars as pl
+
+from wakescope.errors import InputError
+from wakescope.scoring.model import Model
+from wakescope.scoring.scores import Scores
+
+
+class SegmentIndex:
+    def __init__(self, segments: pl.DataFrame) -> None:
+        """`segments` are rows of a model's archive, of scored traffic, or of both."""
+        self.segments = segments.drop("embedding").rechunk()
+        embedding = segments["embedding"].to_numpy()
+        self._centre = embedding.mean(axis=0)  # far from the origin, float32 would lose the small distances
+        self._points = embedding - self._centre
+        self._norms = np.einsum("ij,ij->i", self._points, self._points)
+        self._longest_voyage = int(segments["traj_id"].unique_counts().to_numpy().max())
+
+    @classmethod
+    def of(cls, model: Model, scores: Scores | None = None) -> "SegmentIndex":
+        """The model's archive and `scores`, which take the place of the archive's rows for the same ship and day."""
+        archive = model.archive.drop("split").with_columns(source=pl.lit("archive"))
+        if scores is None:
+            return cls(archive)
+        if scores.model != model.fingerprint:
+            raise InputError(f"These scores were made by another model than {model.folder}. Score the files again.")
+        scored = scores.segments.with_columns(source=pl.lit("scored")).select(archive.columns)
+        return cls(pl.concat([scored, archive.join(scored, ["mmsi", pl.col("start").dt.date()], "anti")]))
+
+    def find(self, mmsi: int, at: datetime) -> int:
+        """The row of the ship's segment at that time, which is UTC unless it says otherwise."""
+        at = at.astimezone(UTC) if at.tzinfo else at.replace(tzinfo=UTC)
+        away = pl.max_horizontal(pl.col("start") - at, at - pl.col("end"))
+        own = self.segments.select("mmsi", "start", "end").with_row_index().filter(mmsi=mmsi).with_columns(away=away)
+        if own.is_empty():
+            raise InputError(f"There is no segment of MMSI {mmsi}. For newly scored traffic, give `--scored DIR`.")
+        nearest = own.sort("away", "index").row(0, named=True)
+        if nearest["away"] > timedelta(minutes=1):
+            raise InputError(
+                f"MMSI {mmsi} has no segment at {at:%Y-%m-%d %H:%M:%S} UTC. Its nearest runs from "
+                f"{nearest['start']:%Y-%m-%d %H:%M:%S} to {nearest['end']:%H:%M:%S} UTC."
+            )
+        return int(nearest["index"])
+
+    def similar(self, mmsi: int, at: datetime, count: int = 10, source: str | None = None) -> pl.DataFrame:
+        """The segment asked for, then the best segment of each of the `count` nearest other voyages."""
+        row = self.find(mmsi, at)
+        query = self.segments.slice(row, 1).with_columns(distance=pl.lit(0, pl.Float32))
+        allowed = pl.col("source") == source if source else pl.lit(True)
+        return pl.concat([query, self.nearest(self._points[row] + self._centre, self.voyage_of(query), count, allowed)])
+
+    @staticmethod
+    def voyage_of(segment: pl.DataFrame) -> pl.Expr:
+        return (pl.col("traj_id") == segment["traj_id"][0]) & (pl.col("mmsi") == segment["mmsi"][0])
+
+    def nearest(self, embedding: np.ndarray, own: pl.Expr, count: int, allowed: pl.Expr) -> pl.DataFrame:
+        """Among the `allowed` rows, but for those that are its `own`."""
+        point = (embedding - self._centre).astype(np.float32)
+        rows = np.flatnonzero(self.segments.select(allowed & ~own).to_series().fill_null(False).to_numpy())
+        rough = (self._norms - 2 * (self._points @ point))[rows]
+        if len(rows) > (enough := count * self._longest_voyage):
+            rows = np.sort(rows[np.argpartition(rough, enough)[:enough]])
+        found = self.segments[rows].with_columns(distance=np.linalg.norm(self._points[rows] - point, axis=1))
+        found = found.sort("distance", maintain_order=True)
+        return found.unique(["traj_id", "mmsi"], keep="first", maintain_order=True).head(count)
