@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+RECORD = "encoder.json"  # in the folder of a saved network
+
 
 @dataclass(frozen=True)
 class Blueprint:

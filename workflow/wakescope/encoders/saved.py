@@ -10,14 +10,14 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
-from wakescope.encoders.blueprint import Blueprint
+from wakescope.encoders.blueprint import RECORD, Blueprint
 from wakescope.encoders.networks import Autoencoder, Classifier, Network
 from wakescope.encoders.patches import merge_steps
 from wakescope.errors import InputError
 from wakescope.storage.atomic import atomic_folder
 from wakescope.storage.records import read_record, write_record
 
-RECORD, WEIGHTS = "encoder.json", "weights.safetensors"
+WEIGHTS = "weights.safetensors"
 EMBED_BATCH = 256
 
 

@@ -1,0 +1,26 @@
+"""Train one encoder without labels, on one feature set, with one seed."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from wakescope.encoders.batches import draw_blueprint
+from wakescope.encoders.networks import Autoencoder
+from wakescope.encoders.resume import Checkpoints, folder_stamp
+from wakescope.encoders.saved import save_network
+from wakescope.evaluation.examples import Examples
+from wakescope.evaluation.stages import pretrain
+from wakescope.features.store import SegmentStore
+from wakescope.jobs import job
+from wakescope.storage.records import read_record
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    params = snakemake.params
+    recipe = params.recipe or read_record(snakemake.input.recipe)
+    store = SegmentStore.open(snakemake.input.store)
+    network = Autoencoder(draw_blueprint(recipe["name"], recipe["settings"], store, params.feature_set, params.seed))
+    checkpoints = Checkpoints(Path(params.resume), params.code + folder_stamp(snakemake.input.store))
+    history = pretrain(network, store, Examples.load(snakemake.input.examples), params.training, checkpoints)
+    save_network(network, snakemake.output[0], stage="pretrain", history=history)

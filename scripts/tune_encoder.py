@@ -1,0 +1,34 @@
+"""Search one encoder's sizes on validation data."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from wakescope.encoders.batches import draw_blueprint
+from wakescope.encoders.resume import Checkpoints, folder_stamp
+from wakescope.evaluation.examples import Examples
+from wakescope.evaluation.tuning import tune
+from wakescope.features.store import SegmentStore
+from wakescope.jobs import job
+from wakescope.storage.records import write_record
+from wakescope.storage.tables import write_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    params, name = snakemake.params, snakemake.wildcards.model
+    store = SegmentStore.open(snakemake.input.store)
+    study = tune(
+        draw_blueprint(name, params.model, store, "debiased", params.seed),
+        store,
+        Examples.load(snakemake.input.examples),
+        Checkpoints(Path(params.resume), params.code + folder_stamp(snakemake.input.store)),
+        training=params.training,
+        probing=params.probing,
+        tuning=params.tuning,
+    )
+    trials = [{"trial": t.number, "state": t.state.name.lower(), "score": t.value, **t.params} for t in study.trials]
+    write_table(pl.DataFrame(trials), snakemake.output.trials)
+    write_record({"name": name, "settings": params.model | study.best_params}, snakemake.output.recipe)

@@ -1,0 +1,54 @@
+"""Trained networks applied to many segments, a batch at a time."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from wakescope.encoders.batches import READ_BATCH, Segments
+from wakescope.encoders.evidential import uncertainties
+from wakescope.encoders.networks import Autoencoder, Classifier, Network
+from wakescope.jobs import progress
+
+
+@torch.no_grad()
+def _apply(function: Callable[[Tensor, Tensor], Tensor], networks: Sequence[Network], segments: Segments) -> np.ndarray:
+    for network in networks:
+        network.to(segments.device).eval()
+    results = np.empty(0)
+    for index, batch in enumerate(progress(segments, "batches", -(-len(segments) // READ_BATCH))):
+        result = function(batch.x, batch.valid).cpu().numpy()
+        if index == 0:
+            results = np.empty((len(segments), *result.shape[1:]), result.dtype)
+        results[index * READ_BATCH :][: len(result)] = result
+    return results
+
+
+def embed(network: Network, segments: Segments) -> np.ndarray:
+    return _apply(network.embed, [network], segments)
+
+
+def classify(classifiers: Sequence[Classifier], segments: Segments) -> np.ndarray:
+    """[segments, classifiers]. Several share each batch, so that the store is read once."""
+
+    def classes(x: Tensor, valid: Tensor) -> Tensor:
+        logits = torch.stack([classifier.logits(x, valid) for classifier in classifiers], dim=1)
+        if not logits.isfinite().all():
+            raise FloatingPointError("A classifier gave NaN or infinity, so it cannot be scored.")
+        return logits.argmax(-1).to(torch.int8)
+
+    return _apply(classes, classifiers, segments)
+
+
+def uncertainty(network: Autoencoder, segments: Segments) -> np.ndarray:
+    """[segments, 2]: an evidential autoencoder's aleatoric and epistemic uncertainty."""
+    return _apply(lambda x, valid: uncertainties(network.rebuild(x, valid), valid), [network], segments)
+
+
+@torch.no_grad()
+def mean_loss(network: Network, segments: Segments) -> float:
+    """Masks and noise are the same at every call, so that epochs can be compared."""
+    network.to(segments.device).eval()
+    torch.manual_seed(0)
+    return float(torch.stack([network(*batch) * len(batch.x) for batch in segments]).sum()) / len(segments)

@@ -1,0 +1,69 @@
+"""Controls without an encoder. They learn from the same segments and the same columns as the encoders."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+from wakescope.encoders.batches import READ_BATCH, Store
+from wakescope.evaluation.examples import Examples, class_weights
+from wakescope.evaluation.metrics import score
+from wakescope.jobs import progress
+
+STATISTICS = 4
+TREE_COLUMN_SHARE = 0.3
+TREE_BINS = 63
+
+
+def column_statistics(store: Store, rows: np.ndarray, feature_set: str) -> np.ndarray:
+    """[segments, 4, columns]: mean, deviation, minimum and maximum over the valid steps."""
+    statistics = np.empty((len(rows), STATISTICS, store.layout(feature_set).width), np.float32)
+    for start in progress(range(0, len(rows), READ_BATCH), "statistics"):
+        x, valid = store.batch(rows[start : start + READ_BATCH], feature_set)
+        # Measured from the first step, a constant column has no rounding noise for a tree to split on.
+        first, where = x[:, 0], valid[..., None]
+        x = x - first[:, None]
+        low, high = x.min(1, where=where, initial=0), x.max(1, where=where, initial=0)
+        parts = [first + x.mean(1, where=where), x.std(1, where=where), first + low, first + high]
+        statistics[start : start + READ_BATCH] = np.stack(parts, axis=1)
+    return statistics
+
+
+def predict_controls(
+    store: Store, examples: Examples, rows: np.ndarray, feature_set: str, seeds: list[int], settings: dict[str, Any]
+) -> dict[tuple[str, int], np.ndarray]:
+    """The classes that each control and seed predicts for `rows`."""
+    classes, train, validation = len(examples.classes), examples.train.labelled(), examples.validation.labelled()
+    known, judged, wanted = (column_statistics(store, r, feature_set) for r in (train.rows, validation.rows, rows))
+    weights = class_weights(train.labels, classes, balanced=settings["balance_classes"])[train.labels]
+    majority = np.bincount(train.labels).argmax()
+    fixed = {"majority": np.full(len(rows), majority)}
+    if status := store.layout(feature_set).players.get("status"):
+        votes = np.zeros((len(status) + 1, classes))
+        np.add.at(votes, (_usual_status(known, status), train.labels), weights)
+        fixed["status_only"] = np.where(votes.any(1), votes.argmax(1), majority)[_usual_status(wanted, status)]
+    predictions = {(name, seed): predicted for name, predicted in fixed.items() for seed in seeds}
+
+    varies = np.ptp(known, axis=0) > 0
+    varies[0, 0] = True
+    known, judged, wanted = known[:, varies], judged[:, varies], wanted[:, varies]
+    for seed in seeds:
+        trees = HistGradientBoostingClassifier(
+            max_iter=settings["tree_rounds"],
+            max_leaf_nodes=settings["tree_leaves"],
+            max_features=TREE_COLUMN_SHARE,
+            max_bins=TREE_BINS,
+            early_stopping=False,
+            random_state=seed,
+        ).fit(known, train.labels, weights)
+        # Validation data picks the round, as it picks an encoder's epoch.
+        rounds = [score(settings["metric"], validation.labels, p, classes) for p in trees.staged_predict(judged)]
+        best = int(np.argmax(rounds))
+        predictions["trees", seed] = next(p for done, p in enumerate(trees.staged_predict(wanted)) if done == best)
+    return predictions
+
+
+def _usual_status(statistics: np.ndarray, columns: list[int]) -> np.ndarray:
+    """The place of each segment's most frequent status; one past the end where none of them is set."""
+    shares = statistics[:, 0, columns]
+    return np.column_stack([shares, 1 - shares.sum(1)]).argmax(1)

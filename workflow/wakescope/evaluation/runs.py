@@ -1,0 +1,49 @@
+"""The records that stages leave beside their weights, and the choice of the winner from them."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from wakescope.encoders.blueprint import RECORD
+from wakescope.storage.atomic import atomic_folder
+from wakescope.storage.records import read_record, write_record
+
+ENCODER_STAGES = ("probe", "finetune")
+
+
+def read_run(folder: str | Path) -> dict[str, Any]:
+    return read_record(Path(folder, RECORD))
+
+
+def save_unscored(folder: str | Path, pretrained: str | Path) -> None:
+    """Stands in for a stage that needs labels when there are none, so that the run can go on to clusters."""
+    with atomic_folder(folder) as partial:
+        write_record({"blueprint": read_run(pretrained)["blueprint"], "validation": None}, partial / RECORD)
+
+
+def pretrained_folder(candidates: list[str], winner: str | None) -> str:
+    """The winner is not known when jobs are planned, so its jobs are handed every encoder."""
+    if not winner:
+        return candidates[0]
+    name = read_record(winner)["name"]
+    return next(folder for folder in candidates if read_run(folder)["blueprint"]["name"] == name)
+
+
+def choose_winner(runs: Iterable[dict[str, Any]], choose_by: str) -> dict[str, Any]:
+    """The encoder with the best mean validation score over seeds; on a tie, or without scores, the first."""
+    runs = list(runs)
+    settings = {run["blueprint"]["name"]: run["blueprint"]["settings"] for run in runs}
+    name = next(iter(settings))
+    if runs[0]["validation"] is None:
+        return {"name": name, "settings": settings[name], "stage": None, "validation": None}
+    scores = {
+        name: {
+            stage: fmean(run["validation"] for run in runs if (run["blueprint"]["name"], run["stage"]) == (name, stage))
+            for stage in ENCODER_STAGES
+        }
+        for name in settings
+    }
+    name = max(scores, key=lambda name: scores[name][choose_by])
+    stage = max(ENCODER_STAGES, key=lambda stage: scores[name][stage])
+    return {"name": name, "settings": settings[name], "stage": stage, "validation": scores}
