@@ -1,1 +1,113 @@
+"""AIS files to each day's positions, the vessels, and the audit of both."""
 
+
+include: "ais_inputs.smk"
+
+
+POSITIONS_TARGET = [f"{RESULTS}/vessels.parquet", f"{WORK}/audit/ais.parquet"]
+
+
+# Each file is decoded once, into a cache that is no declared output: Snakemake would clear that before each run.
+rule decode_ais:
+    input:
+        lambda wildcards: source_months(wildcards.source)[wildcards.month],
+    output:
+        fragments=f"{DECODED}/{{source}}/{{month}}/fragments.json",
+        facts=f"{DECODED}/{{source}}/{{month}}/facts.parquet",
+        audit=f"{DECODED}/{{source}}/{{month}}/audit.parquet",
+    log:
+        f"{LOGS}/decode_ais/{{source}}/{{month}}.log",
+    benchmark:
+        f"{BENCHMARKS}/decode_ais/{{source}}/{{month}}.tsv"
+    wildcard_constraints:
+        source=r"[^/]+",
+        month=r"\d{4}-\d{2}|undated",
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(1500),
+        runtime=60,
+    params:
+        code=code("decode_ais"),
+        source=lambda wildcards: SOURCES[wildcards.source].plain("timezone", "date_order", "columns"),
+        files=lambda wildcards: files_signature(wildcards.source, wildcards.month),
+        cache=lambda wildcards, output: str(Path(output.fragments).with_name("files")),
+        area=settings.plain("area")["area"],
+        ingest=settings.ingest.plain(*DECODING),
+    script:
+        "../../scripts/decode_ais.py"
+
+
+checkpoint map_days:
+    input:
+        fragments=decoded("fragments.json"),
+        audits=decoded("audit.parquet"),
+    output:
+        f"{WORK}/ais/days.json",
+    log:
+        f"{LOGS}/map_days.log",
+    benchmark:
+        f"{BENCHMARKS}/map_days.tsv"
+    localrule: True
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(500),
+        runtime=10,
+    params:
+        code=code("map_days"),
+        area=settings.plain("area")["area"],
+        sources=list(SOURCES),
+        plans=lambda wildcards: DAY_PLANS,
+        batches=lambda wildcards: DECODED,
+        # A day that has lost its last file loses its tables too.
+        daily_folders=lambda wildcards: [f"{RESULTS}/{table}" for table in ("positions", "tracks", "features")],
+    script:
+        "../../scripts/map_days.py"
+
+
+rule clean_positions:
+    input:
+        day_plan,
+    output:
+        positions=f"{RESULTS}/positions/{{day}}.parquet",
+        audit=f"{WORK}/audit/positions/{{day}}.parquet",
+    log:
+        f"{LOGS}/clean_positions/{{day}}.log",
+    benchmark:
+        f"{BENCHMARKS}/clean_positions/{{day}}.tsv"
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(1500),
+        runtime=10,
+    params:
+        code=code("clean_positions"),
+        ingest=settings.ingest.plain("min_coverage", "coverage_slot_s", "max_speed_kn", "position_slack_m"),
+    script:
+        "../../scripts/clean_positions.py"
+
+
+rule list_vessels:
+    input:
+        register=register,
+        facts=decoded("facts.parquet"),
+        decoding_audits=decoded("audit.parquet"),
+        positions=daily(f"{RESULTS}/positions/{{day}}.parquet"),
+        daily_audits=daily(f"{WORK}/audit/positions/{{day}}.parquet"),
+    output:
+        vessels=f"{RESULTS}/vessels.parquet",
+        audit=f"{WORK}/audit/ais.parquet",
+    log:
+        f"{LOGS}/list_vessels.log",
+    benchmark:
+        f"{BENCHMARKS}/list_vessels.tsv"
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(1000),
+        runtime=10,
+    params:
+        code=code("list_vessels"),
+    script:
+        "../../scripts/list_vessels.py"

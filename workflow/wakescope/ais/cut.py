@@ -1,0 +1,32 @@
+"""Cut a national file down to an area, so that the file itself can be deleted."""
+
+import zipfile
+from collections.abc import Sequence
+from io import BytesIO
+from pathlib import Path
+
+import polars as pl
+
+from wakescope.ais.decode import CUT_MARK, add_up_audits, decode_file
+from wakescope.ais.facts import add_up_facts
+from wakescope.settings.ais import AisSource, IngestSettings
+from wakescope.storage.atomic import atomic_file
+
+
+def cut_to_area(
+    national_file: str | Path, area: Sequence[float], out: str | Path, settings: IngestSettings | None = None
+) -> None:
+    """Write a small zip that reads as `national_file` does for this area, audit counts included."""
+    west, south, east, north = area
+    source = AisSource.model_validate({"files": str(national_file)})
+    settings = settings or IngestSettings.model_validate({})
+    parts = list(decode_file(Path(national_file), source, (west, south, east, north), settings))
+    cut = {
+        "reports": pl.concat(part.reports for part in parts),
+        "facts": add_up_facts([part.facts for part in parts]),
+        "audit": add_up_audits(part.audit for part in parts),
+    }
+    with atomic_file(out) as partial, zipfile.ZipFile(partial, "w") as archive:
+        for name, table in cut.items():
+            table.write_parquet(content := BytesIO())
+            archive.writestr(f"{CUT_MARK}{name}.parquet", content.getvalue())

@@ -1,0 +1,30 @@
+"""Which days have traffic."""
+
+from datetime import date
+
+import polars as pl
+
+from wakescope.ais.faults import NoTrafficInArea
+from wakescope.errors import InputError
+from wakescope.settings.base import Bounds
+from wakescope.storage.audit import KEPT, READ
+
+
+def days_with_traffic(audit: pl.DataFrame, area: Bounds | None) -> list[date]:
+    """From the audit of decoding. Having none is the user's to put right."""
+    in_area = audit.filter(stage="area", reason=KEPT).filter(pl.col("rows") > 0)
+    if in_area.height:
+        return in_area["day"].unique().sort().to_list()
+    if area and (outside := audit.filter(stage="area", reason=READ)["rows"].sum()):
+        raise NoTrafficInArea(
+            f"Setting `area`: there is no traffic in {list(area)}; all {outside:,} position reports lie outside it."
+            " The order is west, south, east, north. Leave `area` out to keep everything."
+        )
+    dropped = audit.filter(~pl.col("reason").is_in([READ, KEPT])).group_by("reason").agg(pl.sum("rows")).sort("reason")
+    reasons = ", ".join(f"{reason} {rows:,}" for reason, rows in dropped.rows())
+    raise InputError(f"Setting `ais`: the files hold no ship's position ({reasons}).")
+
+
+def by_day(reports: pl.DataFrame) -> dict[date, pl.DataFrame]:
+    dated = reports.with_columns(day=pl.col("timestamp").dt.date())
+    return {day: rows for (day,), rows in dated.partition_by("day", include_key=False, as_dict=True).items()}

@@ -1,0 +1,190 @@
+"""One file of any format, to the reports in and around the area, its ships' facts, and its audit."""
+
+import logging
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+import polars as pl
+
+from wakescope.ais import tables
+from wakescope.ais.batch import FACTS_SCHEMA, MOTION_COLUMNS, Batch
+from wakescope.ais.statuses import status_codes
+from wakescope.ais.streams import BLOCK_BYTES, PARQUET, Member, members, whole, zip_names
+from wakescope.errors import InputError
+from wakescope.maps.geodesy import in_area, padded
+from wakescope.settings.ais import AisSource, IngestSettings
+from wakescope.settings.base import Bounds
+from wakescope.storage.audit import AUDIT_SCHEMA, audit_rows
+from wakescope.storage.numbers import measurements
+from wakescope.storage.tables import TIMESTAMP
+from wakescope.storage.times import near_repeated_hour, to_utc
+
+# `inside` is false for a report from just outside the area, and null for a row that only tells a draught.
+REPORTS_SCHEMA = pl.Schema(
+    {"mmsi": pl.Int64(), "timestamp": TIMESTAMP, "lon": pl.Float64(), "lat": pl.Float64()}
+    | {name: pl.UInt8() if name == "status" else pl.Float32() for name in MOTION_COLUMNS}
+    | {"inside": pl.Boolean()}
+)
+VALID = {
+    "sog": pl.col("sog").is_between(0, 102.25),
+    "cog": pl.col("cog").is_between(0, 359.999),
+    "heading": pl.col("heading").is_between(0, 359.999),
+    "draught": pl.col("draught").is_between(0, 30, closed="right"),
+}
+# AIS is younger than this; a receiver that has lost its clock starts at 1970.
+POSSIBLE_TIMES = datetime(1990, 1, 1, tzinfo=UTC), datetime(2100, 1, 1, tzinfo=UTC)
+NO_MMSI, NO_POSITION, NO_TIME = "no MMSI", "no position", "no usable time"
+SENTENCE = re.compile(rb"[!$]..VD[MO],\d")
+NOTHING = re.compile(rb"(?:[\0\s]++|#[^,;\n]*+(?:\n|$))*+")  # blanks and comments
+CUT_MARK = "wakescope-cut/"
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Decoded:
+    """Part of a file. The audit's `source` is left empty: a file does not know under which name it is listed."""
+
+    reports: pl.DataFrame = field(default_factory=REPORTS_SCHEMA.to_frame)
+    facts: pl.DataFrame = field(default_factory=FACTS_SCHEMA.to_frame)
+    audit: pl.DataFrame = field(default_factory=AUDIT_SCHEMA.to_frame)
+
+
+def decode_file(path: Path, source: AisSource, area: Bounds | None, settings: IngestSettings) -> Iterator[Decoded]:
+    names = zip_names(path)
+    if f"{CUT_MARK}audit.parquet" in names:
+        with zipfile.ZipFile(path) as cut:
+            yield Decoded(*(pl.read_parquet(cut.read(f"{CUT_MARK}{part}.parquet")) for part in vars(Decoded())))
+        return
+    files: Counter[bool] = Counter()
+    for member, batches in _readers(path, "xl/workbook.xml" in names, source, settings):
+        tally = _Tally()
+        for batch in _in_utc(batches, source.timezone):
+            yield _sift(batch, area, settings.exit_margin_m, tally)
+        tally.refuse_if_unreadable(member)
+        files[tally.read > 0] += 1
+        yield Decoded(audit=audit_rows("decode", "", None, read=tally.read, kept=tally.kept, dropped=tally.dropped))
+    if names and not files:
+        raise InputError(f"{path} holds no AIS file, only {', '.join(names[:5])}.")
+    yield Decoded(
+        audit=audit_rows("files", "", None, read=files.total(), kept=files[True], dropped={"empty": files[False]})
+    )
+
+
+def _readers(
+    path: Path, is_spreadsheet: bool, source: AisSource, settings: IngestSettings
+) -> Iterator[tuple[Member, Iterable[Batch]]]:
+    """Recognise each member's format by its content."""
+    for member in members(path, settings):
+        if is_spreadsheet:
+            break
+        if member.head.startswith(PARQUET):
+            with path.open("rb") as raw:
+                is_plain = raw.read(4) == PARQUET
+            yield member, tables.read_parquet(path if is_plain else whole(member), member, source)
+        elif SENTENCE.search(member.head):
+            from wakescope.ais.nmea import read_log  # numba loads only for those who need it
+
+            yield member, read_log(member, source, settings)
+        elif len(member.head) < BLOCK_BYTES // 2 and NOTHING.fullmatch(member.head):
+            yield member, []
+        else:
+            yield member, tables.read_csv(member, source)
+    if is_spreadsheet:
+        sheet = Member(str(path), path.name, b"", iter([]))
+        yield sheet, tables.read_spreadsheet(path, sheet, source)
+
+
+@dataclass
+class _Tally:
+    read: int = 0
+    kept: int = 0
+    timed: int = 0
+    dropped: Counter[str] = field(default_factory=Counter)
+
+    def refuse_if_unreadable(self, member: Member) -> None:
+        reasons = ", ".join(f"{reason} {rows:,}" for reason, rows in self.dropped.most_common() if rows)
+        log.info("%s: %d rows, %d ship positions; %s", member.where, self.read, self.kept, reasons)
+        faulty = sum(self.dropped[reason] for reason in (NO_MMSI, NO_POSITION, NO_TIME, "malformed"))
+        if self.read and not self.kept and (not self.timed or faulty == self.read > 10):
+            raise InputError(
+                f"No row of {member.where} can be read ({reasons}). Each row needs an MMSI, a position in degrees and"
+                " a date and time. Check the source's `columns`, or leave the file out of `files`."
+            )
+
+
+def _in_utc(batches: Iterable[Batch], timezone: str) -> Iterator[Batch]:
+    """Add `timestamp`. Rows around the hour that a clock repeats wait for the file's end, which puts them in order."""
+    held = []
+    for batch in batches:
+        if timezone != "UTC":
+            waits = batch.reports.select(near_repeated_hour(timezone)).to_series()
+            if waits.any():
+                held.append(batch.reports.filter(waits))
+                batch.reports = batch.reports.filter(~waits)
+        batch.reports = batch.reports.with_columns(timestamp=to_utc(batch.reports, timezone))
+        yield batch
+    if held:
+        reports = pl.concat(held, how="vertical_relaxed")
+        yield Batch(reports.with_columns(timestamp=to_utc(reports, timezone)), FACTS_SCHEMA.to_frame(), 0, {}, 0)
+
+
+def _sift(batch: Batch, area: Bounds | None, margin_m: float, tally: _Tally) -> Decoded:
+    """Drop and count what is no position report, and cut the rest to the area."""
+    lon, lat, is_fix = pl.col("lon"), pl.col("lat"), pl.col("is_fix")
+    named = pl.col("mmsi") > 0
+    placed = ((lon.abs() <= 180) | lon.is_between(181, 360, closed="right")) & (lat.abs() <= 90)
+    timed = pl.col("timestamp").is_between(*POSSIBLE_TIMES)
+    checks = batch.reports.select(is_fix, named=named, placed=placed, timed=timed).fill_null(False)
+    is_fix, named, placed, timed = (check.to_numpy() for check in checks)
+    usable = is_fix & named & placed & timed
+    tally.read += batch.rows_read
+    tally.kept += int(usable.sum())
+    tally.timed += batch.timed_rows
+    tally.dropped.update(batch.dropped)
+    faults = {NO_MMSI: ~named, NO_POSITION: named & ~placed, NO_TIME: named & placed & ~timed}
+    tally.dropped.update({reason: int((is_fix & faulty).sum()) for reason, faulty in faults.items()})
+
+    reports = batch.reports.with_columns(pl.when(lon > 180).then(lon - 360).otherwise(lon))
+    places = reports["lon"].to_numpy(), reports["lat"].to_numpy()
+    reports = reports.with_columns(inside=pl.when("is_fix").then(pl.Series(in_area(*places, area))))
+    per_day = reports.lazy().filter(pl.Series(usable)).group_by(day=pl.col("timestamp").dt.date())
+    audits = [
+        audit_rows("area", "", day, read=read, kept=inside, dropped={"outside the area": outside})
+        for day, read, inside, outside in per_day.agg(pl.len(), pl.sum("inside"), outside=(~pl.col("inside")).sum())
+        .collect()
+        .rows()
+    ]
+    near = in_area(*places, padded(area, margin_m) if area else None)
+    reports = reports.filter(pl.Series((usable & near) | (~is_fix & named & timed)))
+    return Decoded(_typed(reports), batch.facts, pl.concat([AUDIT_SCHEMA.to_frame(), *audits]))
+
+
+def _typed(reports: pl.DataFrame) -> pl.DataFrame:
+    """Every way of saying "not available" is judged by range."""
+    reports = reports.with_columns(
+        pl.lit(None, pl.Float64).alias(name) for name in MOTION_COLUMNS if name not in reports
+    )
+    return (
+        reports.with_columns(*(measurements(reports[name]) for name in VALID), status=status_codes(reports["status"]))
+        .with_columns(pl.when(valid).then(name) for name, valid in VALID.items())
+        .select(REPORTS_SCHEMA.names())
+        .cast(REPORTS_SCHEMA)
+    )
+
+
+def add_up_audits(audits: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    """In the order of the stages, with `read` first and `kept` last."""
+    stage = pl.col("stage").replace_strict({"files": 0, "decode": 1, "area": 2}, default=3)
+    reason = pl.col("reason").replace_strict({"read": 0, "kept": 2}, default=1)
+    return (
+        pl.concat([AUDIT_SCHEMA.to_frame(), *audits])
+        .group_by("stage", "source", "day", "reason")
+        .agg(pl.sum("rows"))
+        .sort(stage, "source", "day", reason, "reason")
+        .select(AUDIT_SCHEMA.names())
+    )

@@ -1,0 +1,60 @@
+"""What ships say about themselves: name, type and size."""
+
+import polars as pl
+
+from wakescope.ais.batch import FACTS_SCHEMA
+from wakescope.ais.ship_types import type_code
+from wakescope.settings.ais import FACT_COLUMNS
+from wakescope.storage.numbers import measurements
+
+SIDES = {"length": ("to_bow", "to_stern"), "width": ("to_port", "to_starboard")}
+LARGEST_M = {"length": 1022, "width": 126}  # what the broadcast fields can hold
+
+
+def clean_facts(written: pl.DataFrame) -> pl.DataFrame:
+    """FACTS_SCHEMA from mmsi, `reports` and any of FACT_COLUMNS as written. What is not valid becomes null."""
+    if written.is_empty():
+        return FACTS_SCHEMA.to_frame()
+    written = written.with_columns(pl.lit(None, pl.String).alias(name) for name in FACT_COLUMNS if name not in written)
+    name = pl.col("name").cast(pl.String).str.strip_chars(" @\r")
+    types = written["ship_type"].unique()
+    codes = pl.select(type_code(pl.lit(types))).to_series()
+    columns = {
+        "name": pl.when(~name.str.to_lowercase().is_in(["", "unknown", "undefined"])).then(name),
+        "ship_type": pl.col("ship_type").replace_strict(types, codes, default=None),
+    }
+    for size, (near, far) in SIDES.items():
+        both = pl.col(near) + pl.col(far)
+        valid = both.is_between(0, LARGEST_M[size], closed="right") & (pl.min_horizontal(near, far) >= 0)
+        stated = pl.when(pl.col(size).is_between(0, LARGEST_M[size], closed="right")).then(size)
+        columns |= {size: pl.coalesce(stated, pl.when(valid).then(both))}
+        columns |= {side: pl.when(valid).then(side) for side in (near, far)}
+    return (
+        written.with_columns(mmsi_numbers(written["mmsi"]), *(measurements(written[size]) for size in FACT_COLUMNS[2:]))
+        .lazy()
+        .with_columns(**columns)
+        .select(FACTS_SCHEMA.names())
+        .cast(FACTS_SCHEMA)
+        .filter(pl.col("mmsi").is_not_null() & pl.any_horizontal(pl.col(FACT_COLUMNS).is_not_null()))
+        .collect()
+    )
+
+
+def add_up_facts(facts: list[pl.DataFrame]) -> pl.DataFrame:
+    together = pl.concat([FACTS_SCHEMA.to_frame(), *facts])
+    return together.group_by("mmsi", *FACT_COLUMNS, maintain_order=True).agg(pl.col("reports").sum())
+
+
+def mmsi_numbers(column: pl.Series) -> pl.Series:
+    """Null unless a positive whole number. `2.11E+08`, which a spreadsheet has rounded, is none."""
+    numbers = column.cast(pl.Int64, strict=False) if column.dtype.is_numeric() else _digits(column.cast(pl.String))
+    return numbers.scatter((numbers <= 0).arg_true(), None)
+
+
+def _digits(text: pl.Series) -> pl.Series:
+    numbers = text.cast(pl.Int64, strict=False)
+    if numbers.null_count() == text.null_count():
+        return numbers
+    tidy = text.str.strip_chars(" \t\r\xa0\"'").str.replace(r"[.,]0{1,2}$", "")
+    grouped = tidy.str.extract(r"^(\d{1,3}(?:[.,\s']\d{3})+)$").str.replace_all(r"\D", "")
+    return tidy.cast(pl.Int64, strict=False).fill_null(grouped.cast(pl.Int64, strict=False))

@@ -1,0 +1,35 @@
+"""Navigational status, from its code or its words."""
+
+import polars as pl
+
+from wakescope.storage.numbers import measurements
+
+STATUS_WORDS = {
+    "engine": 0,
+    "anchor": 1,
+    "not under command": 2,
+    "restricted": 3,
+    "constrained": 4,
+    "moored": 5,
+    "aground": 6,
+    "fishing": 7,
+    "sail": 8,
+    "hsc": 9,
+    "wig": 10,
+    "astern": 11,
+    "pushing": 12,
+    "reserved": 13,
+    "sart": 14,
+}
+
+
+def status_codes(column: pl.Series) -> pl.Series:
+    """0 to 15; null where none was sent or the words are unknown."""
+    if column.dtype.is_numeric():
+        return pl.select(pl.when(column.is_between(0, 15)).then(column).cast(pl.UInt8, strict=False)).to_series()
+    text = column.cast(pl.String)
+    written = text.unique()
+    words = written.str.to_lowercase()
+    named = (pl.when(words.str.contains(word)).then(code) for word, code in STATUS_WORDS.items())
+    codes = pl.select(pl.coalesce(status_codes(measurements(written)), *named)).to_series()
+    return text.replace_strict(written, codes, default=None).cast(pl.UInt8)

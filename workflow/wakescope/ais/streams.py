@@ -1,0 +1,142 @@
+"""A file's content as blocks of whole lines, unpacked on the way. Nothing is ever extracted to disk."""
+
+import gzip
+import re
+import sys
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from io import BytesIO
+from itertools import chain, islice
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from wakescope.errors import InputError
+from wakescope.settings.ais import IngestSettings
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+BLOCK_BYTES = 8 << 20
+GZIP, ZSTD, ZIP, PARQUET = b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"PK", b"PAR1"
+# What comes with the data in an archive.
+NOT_DATA = re.compile(r"(^|/)(__macosx/|\.[^./]|readme|licen[cs]e|thumbs\.db)|\.(xml|pdf|md|html?|docx?)$", re.I)
+DAMAGE = (OSError, EOFError, zlib.error, zstd.ZstdError, zipfile.BadZipFile, NotImplementedError, RuntimeError)
+
+
+@dataclass
+class Member:
+    """A plain file, or one file in an archive."""
+
+    where: str  # for messages
+    name: str
+    head: bytes
+    blocks: Iterator[bytes]  # all of the content, the head too
+
+
+def members(path: Path, limits: IngestSettings) -> Iterator[Member]:
+    """Each member has to be read before the next is asked for."""
+    with _naming_damage(str(path)), path.open("rb") as raw:
+        if not zipfile.is_zipfile(raw) or _magic(raw)[:2] != ZIP:
+            if _magic(raw).startswith(b"PK\x03\x04"):
+                raise zipfile.BadZipFile("the zip has no end")
+            yield _member(raw, str(path), path.name, _Expansion(raw, limits), limits)
+            return
+        with zipfile.ZipFile(raw) as archive:
+            expansion = _Expansion(raw, limits)
+            expansion.check(sum(entry.file_size for entry in archive.infolist()), path.stat().st_size, str(path))
+            for entry in archive.infolist():
+                if not entry.is_dir() and not NOT_DATA.search(entry.filename):
+                    with archive.open(entry) as stream:
+                        name = PurePosixPath(entry.filename).name
+                        yield _member(stream, f"{path} ({entry.filename})", name, expansion, limits)
+
+
+def zip_names(path: Path) -> list[str]:
+    """Empty for a file that is no zip."""
+    with _naming_damage(str(path)), path.open("rb") as raw:
+        return zipfile.ZipFile(raw).namelist() if _magic(raw)[:2] == ZIP and zipfile.is_zipfile(raw) else []
+
+
+def whole(member: Member) -> IO[bytes]:
+    """For formats that cannot be streamed."""
+    return BytesIO(b"".join(member.blocks))
+
+
+class _Expansion:
+    """Holds what has come out of a file against what has been read of it."""
+
+    def __init__(self, raw: IO[bytes], limits: IngestSettings) -> None:
+        self.raw, self.limit, self.unpacked_bytes = raw, limits.max_expansion, 0
+
+    def check(self, unpacked_bytes: int, packed_bytes: int, where: str) -> None:
+        if unpacked_bytes > max(self.limit * packed_bytes, 2 * BLOCK_BYTES):
+            raise InputError(
+                f"{where} expands to more than {self.limit:g} times its size, and real AIS to about 10 times."
+                " If the file is sound, raise `ingest.max_expansion`."
+            )
+
+    def watch(self, stream: Any, where: str) -> Iterator[bytes]:
+        with _naming_damage(where):
+            for block in iter(partial(stream.read, BLOCK_BYTES), b""):
+                self.unpacked_bytes += len(block)
+                self.check(self.unpacked_bytes, self.raw.tell(), where)
+                yield block
+
+
+def _member(stream: IO[bytes], where: str, name: str, expansion: _Expansion, limits: IngestSettings) -> Member:
+    magic = _magic(stream)
+    unpacked = gzip.open(stream) if magic.startswith(GZIP) else zstd.open(stream) if magic == ZSTD else stream
+    blocks = expansion.watch(unpacked, where)
+    head = next(blocks, b"")
+    if head[257:262] == b"ustar" or head.startswith((b"PK\x03\x04", GZIP, ZSTD, b"7z\xbc", b"Rar!", b"BZh", b"\xfd7z")):
+        raise InputError(f"{where} is an archive of a kind that is not read. Unpack it; gz, zst and zip are read.")
+    if head.startswith(PARQUET):
+        return Member(where, name, head, chain([head], blocks))
+    blocks = chain([head.removeprefix(b"\xef\xbb\xbf")], blocks)
+    if head.count(b"\r", 0, 10_000) > 3 * head.count(b"\n", 0, 10_000):
+        blocks = (block.replace(b"\r", b"\n") for block in blocks)
+    blocks = _whole_lines(blocks, where, limits.max_line_bytes)
+    first = list(islice(blocks, 2))  # a small file's last line may come as a block of its own
+    return Member(where, name, b"".join(first)[:BLOCK_BYTES], chain(first, blocks))
+
+
+def _whole_lines(blocks: Iterator[bytes], where: str, max_line_bytes: int) -> Iterator[bytes]:
+    """Only the last block may lack its final line break."""
+    rest = b""
+    for block in blocks:
+        block = rest + block
+        start = 0
+        while len(block) - start > max_line_bytes:
+            start = block.rfind(b"\n", start, start + max_line_bytes + 1) + 1
+            if not start:
+                raise InputError(
+                    f"{where} has a line of more than {max_line_bytes:,} bytes, so it is no AIS log or table."
+                    " If it is one, raise `ingest.max_line_bytes`."
+                )
+        end = block.rfind(b"\n") + 1
+        rest = block[end:]
+        if end:
+            yield block[:end]
+    if rest:
+        yield rest
+
+
+def _magic(stream: IO[bytes]) -> bytes:
+    stream.seek(0)
+    magic = stream.read(4)
+    stream.seek(0)
+    return magic
+
+
+@contextmanager
+def _naming_damage(where: str) -> Iterator[None]:
+    try:
+        yield
+    except (*DAMAGE, ValueError) as error:
+        raise InputError(f"{where} cannot be read: it is missing, damaged or cut short ({error}).") from error

@@ -1,0 +1,170 @@
+"""Decoded AIS in tables: CSV, streamed block by block, Parquet and xlsx."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import polars as pl
+
+from wakescope.ais.batch import MALFORMED, MOTION_COLUMNS, NOT_A_SHIP, Batch
+from wakescope.ais.facts import clean_facts, mmsi_numbers
+from wakescope.ais.faults import MissingColumns
+from wakescope.ais.layouts import DMA_HEADER, DMA_ROW, match_columns, recognise
+from wakescope.ais.streams import Member
+from wakescope.errors import InputError
+from wakescope.settings.ais import FACT_COLUMNS, REQUIRED_COLUMNS, AisSource
+from wakescope.storage.headers import SEARCHED_LINES, SEPARATORS, name_key, split_line
+from wakescope.storage.numbers import measurements
+from wakescope.storage.times import DateOrder, StampReader
+from wakescope.storage.user_tables import read_user_table
+
+PARQUET_ROWS = 500_000
+SHIP_MOBILE = r"(?i)^\s*((class)?\s*[ab]|1|2|3|5|18|19|24|27|)(\.0)?\s*$"  # a class, or a message type
+
+
+def stamp_reader(member: Member, order: DateOrder | None) -> StampReader:
+    return StampReader(order, member.where, "Give its source `date_order: day_first` or `month_first`.", member.name)
+
+
+def read_csv(member: Member, source: AisSource) -> Iterator[Batch]:
+    separator, names, header_bytes = _find_header(member, source)
+    table = _Table(member, names, source)
+    for block in chain([next(member.blocks)[header_bytes:]], member.blocks):
+        cells = _cells(block, separator, len(names), sorted(table.places.values()))
+        # A row with a cell too many is shifted, and a last row with too few was cut off in mid-number.
+        malformed = cells[str(len(names))].str.strip_chars().fill_null("") != ""
+        if not block.endswith(b"\n") and block.strip() and block.count(separator.encode()) < len(names) - 1:
+            malformed = malformed | True
+        yield table.batch({ours: cells[str(place)] for ours, place in table.places.items()}, malformed)
+
+
+def read_parquet(content: Path | IO[bytes], member: Member, source: AisSource) -> Iterator[Batch]:
+    try:
+        rows = pl.scan_parquet(content, glob=False, hive_partitioning=False)
+        yield from _read_frame(rows, member, source)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        raise InputError(f"{member.where} is no readable Parquet table: {str(error).splitlines()[0]}") from error
+
+
+def read_spreadsheet(path: Path, member: Member, source: AisSource) -> Iterator[Batch]:
+    yield from _read_frame(read_user_table(path, expected=[source.columns.get("mmsi", "mmsi")]).lazy(), member, source)
+
+
+def _read_frame(rows: pl.LazyFrame, member: Member, source: AisSource) -> Iterator[Batch]:
+    names = rows.collect_schema().names()
+    table = _Table(member, names, source)
+    rows = rows.select(pl.nth(place).alias(ours) for ours, place in table.places.items())
+    for start in range(0, rows.select(pl.len()).collect().item(), PARQUET_ROWS):
+        part = rows.slice(start, PARQUET_ROWS).collect()
+        yield table.batch(part.to_dict(), pl.repeat(False, part.height, eager=True))
+
+
+class _Table:
+    def __init__(self, member: Member, names: Sequence[str], source: AisSource) -> None:
+        self.layout = recognise(names)
+        self.places = match_columns(names, {**self.layout.columns, **source.columns})
+        missing = [ours for ours in (*REQUIRED_COLUMNS, *source.columns) if ours not in self.places]
+        if missing:
+            wanted = " or ".join(f"`{source.columns.get(ours, ours)}`" for ours in dict.fromkeys(missing))
+            raise MissingColumns(
+                f"{member.where} is no NMEA log, and as a table it has no column {wanted}."
+                f" Name your columns under `columns`. It has: {', '.join(ascii(name[:30]) for name in names[:30])}."
+            )
+        self.is_utc = self.layout.is_utc or "utc" in name_key(names[self.places["timestamp"]])
+        self.stamps = stamp_reader(member, source.date_order or self.layout.date_order)
+
+    def batch(self, columns: dict[str, pl.Series], malformed: pl.Series) -> Batch:
+        rows = pl.DataFrame(columns).with_columns(malformed=malformed)
+        if rows["mmsi"].null_count():
+            blank = pl.col(REQUIRED_COLUMNS).cast(pl.String).str.strip_chars().fill_null("") == ""
+            rows = rows.filter(pl.col("malformed") | ~pl.all_horizontal(blank))
+        is_ship = ~rows["malformed"]
+        if "mobile_type" in rows:
+            mobiles = rows["mobile_type"].cast(pl.String)
+            kinds = mobiles.unique().drop_nulls()
+            is_ship &= mobiles.is_in(kinds.filter(kinds.str.contains(SHIP_MOBILE)).implode()).fill_null(True)
+        ships = rows.filter(is_ship)
+        ships = ships.with_columns(mmsi_numbers(ships["mmsi"]))
+        reports = self.stamps.read(_written_times(ships)).hstack(
+            [ships["mmsi"], measurements(ships["lon"]), measurements(ships["lat"])]
+            + [ships[name] for name in MOTION_COLUMNS if name in ships]
+        )
+        reports = reports.with_columns(is_fix=True, is_utc=pl.col("is_utc") | self.is_utc)
+        if self.layout.negative_cog_offset and "cog" in reports:
+            cog = measurements(reports["cog"])
+            reports = reports.with_columns(cog + (cog < 0) * self.layout.negative_cog_offset)
+        stated = [name for name in FACT_COLUMNS if name in ships]
+        facts = clean_facts((ships if stated else ships.clear()).group_by("mmsi", *stated).len("reports"))
+        malformed_rows = int(rows["malformed"].sum())
+        dropped = {MALFORMED: malformed_rows, NOT_A_SHIP: int((~is_ship).sum()) - malformed_rows}
+        return Batch(reports, facts, rows.height, dropped, reports["clock"].count() + dropped[NOT_A_SHIP])
+
+
+def _written_times(rows: pl.DataFrame) -> pl.Series:
+    """The stamps; where they are times of day, with the date from its own column."""
+    if "date" not in rows:
+        return rows["timestamp"]
+    written = pl.col("timestamp").cast(pl.String).str.strip_chars().str.strip_prefix("1899-12-31 ")  # from xlsx
+    if not rows.select(written.str.contains(r"^\d{1,2}:\d\d").any()).item():
+        return rows["timestamp"]
+    day = pl.col("date").cast(pl.String).str.strip_chars().str.replace(r" 00:00:00(\.0+)?$", "")
+    return rows.select(day + " " + written).to_series()
+
+
+def _find_header(member: Member, source: AisSource) -> tuple[str, list[str], int]:
+    """The separator, the column names, and the length of all that comes before the first row."""
+    best: tuple[tuple[int, int], str, list[str], int] = ((-1, 0), ",", [], 0)
+    end = 0
+    for raw_line in member.head[:200_000].split(b"\n", SEARCHED_LINES)[:SEARCHED_LINES]:
+        line = raw_line.decode(errors="replace").strip("\r")
+        if row := DMA_ROW.match(line):
+            return row[1], DMA_HEADER.split(",")[: max(22, len(split_line(line, row[1])))], 0
+        end += len(raw_line) + 1
+        for separator in SEPARATORS:
+            names = split_line(line, separator)
+            found = len(set(REQUIRED_COLUMNS) & set(match_columns(names, source.columns)))
+            if found == len(REQUIRED_COLUMNS):
+                return separator, names, end
+            best = max(best, ((found, len(names)), separator, names, end), key=lambda candidate: candidate[0])
+    if b"\0" in member.head[:1000]:
+        raise InputError(f"{member.where} is not UTF-8 text, Parquet or xlsx. Save it as one of those.")
+    return best[1:]
+
+
+def _cells(block: bytes, separator: str, width: int, places: list[int]) -> pl.DataFrame:
+    """One row for each line, as text, with one more column for whatever lies beyond `width`."""
+    header = separator.join(map(str, range(width + 1))).encode() + b"\n"
+
+    def parse(text: bytes, quote: str | None) -> pl.DataFrame:
+        return pl.read_csv(
+            header + text,
+            separator=separator,
+            quote_char=quote,
+            columns=[*places, width],
+            infer_schema=False,
+            truncate_ragged_lines=True,
+            encoding="utf8-lossy",
+        )
+
+    if b'"' not in block:
+        return parse(block, None)
+    line_count = np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")) + (not block.endswith(b"\n"))
+    try:
+        if (cells := parse(block, '"')).height == line_count:
+            return cells
+    except pl.exceptions.ComputeError:
+        pass
+    return parse(_without_stray_quotes(block, separator), '"')
+
+
+def _without_stray_quotes(block: bytes, separator: str) -> bytes:
+    """Ships' names hold quotation marks, and one left open would swallow the rows after it."""
+    line = pl.lit(block.decode(errors="replace").removesuffix("\n")).str.split("\n").explode()
+    mark = re.escape(separator) if separator == "|" else separator
+    cell = rf'("([^"]|"")*"|[^"{mark}]*)'
+    is_sound = line.str.contains(rf"^{cell}({mark}{cell})*\r?$")
+    tidy = pl.when(is_sound).then(line).otherwise(line.str.replace_all('"', "", literal=True))
+    return pl.select(tidy.str.join("\n")).item().encode() + b"\n"

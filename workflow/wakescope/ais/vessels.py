@@ -1,0 +1,61 @@
+"""One row for each ship: what it broadcast most often, with the gaps filled from a register."""
+
+import logging
+from pathlib import Path
+
+import polars as pl
+
+from wakescope.ais.facts import SIDES, clean_facts
+from wakescope.ais.layouts import OBVIOUS_NAMES, match_columns
+from wakescope.ais.ship_types import ship_group
+from wakescope.errors import InputError
+from wakescope.settings.ais import FACT_COLUMNS
+from wakescope.storage.user_tables import read_user_table
+
+# The two sides of the antenna are only right together.
+VOTED_TOGETHER = (("name",), ("ship_type",), ("length",), ("width",), *SIDES.values())
+log = logging.getLogger(__name__)
+
+
+def list_vessels(mmsi: pl.Series, facts: pl.DataFrame, register: Path | None) -> pl.DataFrame:
+    """`crawled` marks a ship whose type or size came from the register."""
+    ships = mmsi.unique().sort().to_frame("mmsi")
+    heard = _most_frequent(ships, facts)
+    listed = _most_frequent(ships, read_register(register) if register else facts.clear())
+    filled = heard.with_columns(heard[name].fill_null(listed[name]) for name in FACT_COLUMNS)
+    crawled = pl.any_horizontal(heard[name].is_null() & listed[name].is_not_null() for name in FACT_COLUMNS[1:])
+    return filled.select(
+        "mmsi",
+        "name",
+        "ship_type",
+        ship_group(pl.col("ship_type")).alias("ship_group"),
+        *FACT_COLUMNS[2:],
+        crawled=crawled,
+    )
+
+
+def read_register(path: Path) -> pl.DataFrame:
+    table = read_user_table(path, expected=OBVIOUS_NAMES["mmsi"].split())
+    places = match_columns(table.columns, {})
+    places = match_columns(table.columns, {"ship_type": "type"}) if "ship_type" not in places else places
+    written = table.select(pl.nth(place).alias(ours) for ours, place in places.items())
+    if "mmsi" not in places or not set(places) & set(FACT_COLUMNS):
+        raise InputError(
+            f"Setting `vessels`: {path} needs a column `mmsi` and at least one of {', '.join(FACT_COLUMNS)}."
+            f" It has: {', '.join(table.columns[:30])}."
+        )
+    facts = clean_facts(written.with_columns(reports=1))
+    if facts.is_empty():
+        raise InputError(f"Setting `vessels`: no row of {path} has both a whole-number MMSI and a valid fact.")
+    if "ship_type" in written and (unknown := written["ship_type"].count() - facts["ship_type"].count()):
+        log.warning("%s: %d ship types are neither an AIS code nor a known name, and stay unknown", path, unknown)
+    return facts
+
+
+def _most_frequent(ships: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
+    """On a tie the smaller value wins, whatever the order of the files."""
+    for names in VOTED_TOGETHER:
+        votes = facts.drop_nulls(names).group_by("mmsi", *names).agg(pl.sum("reports"))
+        winners = votes.sort(-pl.col("reports"), *names).unique("mmsi", keep="first").drop("reports")
+        ships = ships.join(winners, on="mmsi", how="left", maintain_order="left")
+    return ships
