@@ -1,1 +1,206 @@
+# The split, density, features and segments; and encounters, which need only tracks.
 
+FEATURES_TARGET = [f"{RESULTS}/segments.parquet", *[f"{WORK}/pairs.done"] * settings.features.pair_table]
+ENCOUNTERS_TARGET = [f"{RESULTS}/encounters.parquet"]
+
+
+rule choose_split:
+    input:
+        tracks=daily(f"{RESULTS}/tracks/{{day}}.parquet"),
+        vessels=f"{RESULTS}/vessels.parquet",
+        map_check=f"{WORK}/map_check.json",
+    output:
+        split=f"{WORK}/split.parquet",
+        extent=f"{WORK}/extent.json",
+    log:
+        f"{LOGS}/choose_split.log",
+    benchmark:
+        f"{BENCHMARKS}/choose_split.tsv"
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(1500),
+        runtime=30,
+    params:
+        code=code("choose_split"),
+        split=settings.split.plain(),
+        segments=settings.features.segments.plain("steps", "min_steps"),
+        area=settings.plain("area")["area"],
+        margin_m=settings.features.density.margin_m,
+    script:
+        "../../scripts/choose_split.py"
+
+
+rule fit_density:
+    input:
+        tracks=daily(f"{RESULTS}/tracks/{{day}}.parquet"),
+        split=f"{WORK}/split.parquet",
+        extent=f"{WORK}/extent.json",
+    output:
+        directory(f"{WORK}/density"),
+    log:
+        f"{LOGS}/fit_density.log",
+    benchmark:
+        f"{BENCHMARKS}/fit_density.tsv"
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(1500),
+        runtime=30,
+    params:
+        code=code("fit_density"),
+        density=settings.features.density.plain(),
+        step_s=settings.tracks.step_s,
+    script:
+        "../../scripts/fit_density.py"
+
+
+rule compute_features:
+    input:
+        tracks=f"{RESULTS}/tracks/{{day}}.parquet",
+        vessels=f"{RESULTS}/vessels.parquet",
+        split=f"{WORK}/split.parquet",
+        grids=f"{WORK}/grids",
+        density=f"{WORK}/density",
+    output:
+        f"{RESULTS}/features/{{day}}.parquet",
+    log:
+        f"{LOGS}/compute_features/{{day}}.log",
+    benchmark:
+        f"{BENCHMARKS}/compute_features/{{day}}.tsv"
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(2000),
+        runtime=30,
+    params:
+        code=code("compute_features"),
+        features=settings.features.plain("neighbours", "risk"),
+    script:
+        "../../scripts/compute_features.py"
+
+
+rule build_segments:
+    input:
+        features=daily(f"{RESULTS}/features/{{day}}.parquet"),
+        split=f"{WORK}/split.parquet",
+        extent=f"{WORK}/extent.json",
+    output:
+        store=directory(f"{WORK}/segments"),
+        segments=f"{RESULTS}/segments.parquet",
+        statistics=f"{WORK}/segment_statistics.parquet",
+        audit=f"{WORK}/audit/segments.parquet",
+    log:
+        f"{LOGS}/build_segments.log",
+    benchmark:
+        f"{BENCHMARKS}/build_segments.tsv"
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(1500),
+        runtime=120,
+    params:
+        code=code("build_segments"),
+        features=settings.features.plain("neighbours", "segments"),
+    script:
+        "../../scripts/build_segments.py"
+
+
+rule list_pairs:
+    input:
+        tracks=f"{RESULTS}/tracks/{{day}}.parquet",
+        vessels=f"{RESULTS}/vessels.parquet",
+    output:
+        f"{RESULTS}/pairs/{{day}}.parquet",
+    log:
+        f"{LOGS}/list_pairs/{{day}}.log",
+    benchmark:
+        f"{BENCHMARKS}/list_pairs/{{day}}.tsv"
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(2000),
+        runtime=60,
+    params:
+        code=code("list_pairs"),
+        features=settings.features.plain("neighbours", "risk"),
+    script:
+        "../../scripts/list_pairs.py"
+
+
+rule gather_pairs:
+    input:
+        daily(f"{RESULTS}/pairs/{{day}}.parquet"),
+    output:
+        touch(f"{WORK}/pairs.done"),
+    localrule: True
+
+
+rule find_meetings:
+    input:
+        tracks=f"{RESULTS}/tracks/{{day}}.parquet",
+        vessels=f"{RESULTS}/vessels.parquet",
+    output:
+        f"{WORK}/meetings/{{day}}.parquet",
+    log:
+        f"{LOGS}/find_meetings/{{day}}.log",
+    benchmark:
+        f"{BENCHMARKS}/find_meetings/{{day}}.tsv"
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(2000),
+        runtime=30,
+    params:
+        code=code("find_meetings"),
+        encounters=settings.encounters.model_dump(exclude={"max_gap_s", "together_s", "closest_calls"}),
+        risk=settings.features.risk.plain(),
+    script:
+        "../../scripts/find_meetings.py"
+
+
+rule join_encounters:
+    input:
+        meetings=daily(f"{WORK}/meetings/{{day}}.parquet"),
+        map_check=f"{WORK}/map_check.json",
+    output:
+        f"{RESULTS}/encounters.parquet",
+    log:
+        f"{LOGS}/join_encounters.log",
+    benchmark:
+        f"{BENCHMARKS}/join_encounters.tsv"
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(1500),
+        runtime=30,
+    params:
+        code=code("join_encounters"),
+        encounters=settings.encounters.plain("max_gap_s", "together_s"),
+        step_s=settings.tracks.step_s,
+    script:
+        "../../scripts/join_encounters.py"
+
+
+rule report_encounters:
+    input:
+        encounters=f"{RESULTS}/encounters.parquet",
+        vessels=f"{RESULTS}/vessels.parquet",
+        shapes=f"{WORK}/shapes",
+    output:
+        section("encounters"),
+    log:
+        f"{LOGS}/report_encounters.log",
+    benchmark:
+        f"{BENCHMARKS}/report_encounters.tsv"
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(1500),
+        runtime=10,
+    params:
+        code=code("report_encounters"),
+        encounters=settings.encounters.plain(),
+        simulated=settings.simulated,
+    script:
+        "../../scripts/report_encounters.py"
