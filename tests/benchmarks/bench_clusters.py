@@ -12,6 +12,7 @@ from wakescope.clusters.dbcv import dbcv
 from wakescope.clusters.fitting import Pool, numbered_by_size
 from wakescope.clusters.measures import measure
 from wakescope.clusters.methods.registry import METHODS
+from wakescope.clusters.space import Space
 from wakescope.settings.clusters import ClusterSettings
 
 # The costly end of each search: the densest graph, the least pruning of the tree, the most components.
@@ -36,7 +37,7 @@ def embeddings(count, dimensions, clusters=30):
 
 def fit_and_measure(count, dimensions):
     settings = ClusterSettings(measures={"resamples": 5, "resample_points": 10_000})
-    pool = Pool(embeddings(count, dimensions)[0], settings, seed=0)
+    pool = Pool(Space(embeddings(count, dimensions)[0]), settings, seed=0)
     size = f"{count:,} by {dimensions}"
     searched_s = {}
     for metric in ("cosine", "euclidean"):

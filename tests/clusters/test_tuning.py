@@ -3,6 +3,7 @@ from pydantic import ValidationError
 
 from wakescope.clusters.tuning import tune
 from wakescope.settings.clusters import ClusterSettings, ClusterTuningSettings
+from wakescope.settings.root import load_settings
 
 SEARCHES = ClusterSettings().leiden.searches()
 WITH_GRID = ClusterTuningSettings(trials=15, grid=True)
@@ -42,3 +43,8 @@ def test_bare_numbers_fix_the_parameters_and_cost_one_trial():
 def test_an_impossible_search_is_refused(given, message):
     with pytest.raises(ValidationError, match=message):
         ClusterSettings(leiden={"n_neighbors": given})
+
+
+def test_the_full_budget_has_the_papers_pool_and_the_same_searches():
+    full = load_settings({"harbour": {}, "budget": "full"}).clustering
+    assert (full.pool, full.tuning.grid, full.leiden.searches()) == (50_000, True, SEARCHES)

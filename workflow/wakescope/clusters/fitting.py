@@ -28,8 +28,8 @@ class Clustering:
 class Pool:
     """The vectors to cluster, in random order, with the samples of them that all methods share."""
 
-    def __init__(self, vectors: np.ndarray, settings: ClusterSettings, seed: int) -> None:
-        self.space, self.settings, self.seed = Space(vectors), settings, seed
+    def __init__(self, space: Space, settings: ClusterSettings, seed: int) -> None:
+        self.space, self.settings, self.seed = space, settings, seed
 
     def cluster(self, name: str) -> Clustering:
         method, settings = METHODS[name], self.settings

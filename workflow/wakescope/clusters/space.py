@@ -1,14 +1,19 @@
 """A set of vectors with its neighbours, graphs and trees, each built once and shared by all who ask."""
 
 from functools import cached_property
+from pathlib import Path
+from typing import Self, get_args
 
 import numpy as np
+from safetensors.numpy import load, save
 from scipy import sparse
 from scipy.spatial.distance import pdist
 from sklearn.neighbors import NearestNeighbors
 
 from wakescope.clusters.distances import Metric, as_points
 from wakescope.clusters.spanning_tree import spanning_tree
+from wakescope.storage.atomic import atomic_folder
+from wakescope.storage.records import read_record, write_record
 
 # One search serves every default parameter; a wider request searches again.
 SEARCHED_NEIGHBOURS = 64
@@ -33,6 +38,25 @@ class Space:
 
     def __len__(self) -> int:
         return len(self.vectors)
+
+    def save(self, folder: str | Path) -> None:
+        """With the neighbours by each metric, which are searched for now if need be."""
+        arrays = {"vectors": self.vectors}
+        metrics = get_args(Metric) if len(self) > 1 else ()
+        for metric in metrics:
+            distances, rows = self.neighbours(SEARCHED_NEIGHBOURS, metric)
+            arrays |= {f"{metric}_distances": distances.copy(), f"{metric}_rows": rows.copy()}
+        with atomic_folder(folder) as partial:
+            (partial / "space.safetensors").write_bytes(save(arrays))
+            write_record({"metrics": metrics}, partial / "space.json")
+
+    @classmethod
+    def load(cls, folder: str | Path) -> Self:
+        metrics = read_record(Path(folder, "space.json"))["metrics"]
+        arrays = load(Path(folder, "space.safetensors").read_bytes())
+        space = cls(arrays["vectors"])
+        space._neighbours = {metric: (arrays[f"{metric}_distances"], arrays[f"{metric}_rows"]) for metric in metrics}
+        return space
 
     def neighbours(self, count: int, metric: Metric) -> tuple[np.ndarray, np.ndarray]:
         count = min(count, len(self) - 1)

@@ -43,8 +43,9 @@ class Search(Group):
         return min(values), max(values)
 
 
-def search(low: float, high: float, **options: Any) -> Search:
-    return Search(range=(low, high), **options)
+def searched(description: str, low: float, high: float, **options: Any) -> Any:
+    """A `Search` setting. A user's value replaces the whole default, fine grid and all."""
+    return setting({"range": [low, high], **options}, description, validate_default=True)
 
 
 # The values that each searched parameter can take; True marks whole numbers.
@@ -78,9 +79,9 @@ class MethodSettings(Group):
 
 
 class LeidenSettings(MethodSettings):
-    n_neighbors: Search = setting(search(10, 50, spread=8, limits=(3, 150)), "Links from each segment.")
-    resolution: Search = setting(
-        search(0.5, 2, step=0.1, spread=0.5, limits=(0.1, 5)), "Higher gives more and smaller clusters."
+    n_neighbors: Search = searched("Links from each segment.", 10, 50, spread=8, limits=(3, 150))
+    resolution: Search = searched(
+        "Higher gives more and smaller clusters.", 0.5, 2, step=0.1, spread=0.5, limits=(0.1, 5)
     )
     iterations: int = setting(2, "Passes of the Leiden algorithm.", ge=1)
 
@@ -89,15 +90,15 @@ class HdbscanSettings(MethodSettings):
     sizes: Literal["shares", "counts"] = setting(
         "shares", "Tune `min_cluster_share`, which carries over to the pool, or the paper's `min_cluster_size`."
     )
-    min_cluster_share: Search = setting(
-        search(0.004, 0.1, log=True, spread=0.004, limits=(0.002, 0.2)), "The smallest cluster's share of segments."
+    min_cluster_share: Search = searched(
+        "The smallest cluster's share of segments.", 0.004, 0.1, log=True, spread=0.004, limits=(0.002, 0.2)
     )
-    min_cluster_size: Search = setting(
-        search(20, 200, step=5, spread=20, limits=(5, 500)), "The smallest cluster, in segments."
+    min_cluster_size: Search = searched(
+        "The smallest cluster, in segments.", 20, 200, step=5, spread=20, limits=(5, 500)
     )
-    min_samples: Search = setting(search(5, 50, spread=10, limits=(1, 100)), "Neighbours that measure density.")
-    cluster_selection_epsilon: Search = setting(
-        search(0, 1, step=0.05, spread=0.2, limits=(0, 2)), "Clusters closer than this stay together."
+    min_samples: Search = searched("Neighbours that measure density.", 5, 50, spread=10, limits=(1, 100))
+    cluster_selection_epsilon: Search = searched(
+        "Clusters closer than this stay together.", 0, 1, step=0.05, spread=0.2, limits=(0, 2)
     )
     selection: Literal["eom", "leaf"] = setting("eom", "Keep the most stable clusters, or the finest.")
 
@@ -107,12 +108,12 @@ class HdbscanSettings(MethodSettings):
 
 
 class VbgmmSettings(MethodSettings):
-    n_components: Search = setting(search(5, 25, spread=3, count=3, limits=(2, 30)), "The most clusters allowed.")
-    weight_concentration_prior: Search = setting(
-        search(0.001, 1, log=True, grid=[0.01, 0.1, 1]), "Lower leaves more components empty."
+    n_components: Search = searched("The most clusters allowed.", 5, 25, spread=3, count=3, limits=(2, 30))
+    weight_concentration_prior: Search = searched(
+        "Lower leaves more components empty.", 0.001, 1, log=True, grid=[0.01, 0.1, 1]
     )
-    mean_precision_prior: Search = setting(
-        search(0.0001, 0.1, log=True, grid=[0.001, 0.01, 0.1]), "Higher draws components to the overall mean."
+    mean_precision_prior: Search = searched(
+        "Higher draws components to the overall mean.", 0.0001, 0.1, log=True, grid=[0.001, 0.01, 0.1]
     )
     covariance: Literal["diag", "full"] = setting("diag", "Full covariance overfits in 128 dimensions.")
     variance_prior_share: float = setting(0.25, "A component's prior variance, as a share of the pool's.", gt=0)
@@ -152,10 +153,26 @@ class ShapSettings(Group):
     coalitions: int = setting(128, "Sets of features tried for each segment.", full=512, ge=100)
     background: int = setting(1, "Random segments that stand in for absent features, for each one.", full=8, ge=1)
 
+    @property
+    def passes(self) -> int:
+        """The most segments that go through an encoder."""
+        return len(self.representations) * self.segments * self.coalitions * self.background
+
 
 class UmapSettings(Group):
     min_dist: float = setting(0.1, "How tightly points may pack.", ge=0, le=1)
     epochs: int = setting(200, "Passes of the layout.", ge=11)
+
+
+class WordingSettings(Group):
+    slow_kn: float = setting(5, "A behaviour below this speed is called slow.", gt=0)
+    fast_kn: float = setting(12, "A behaviour above this speed is called fast.", gt=0)
+    speed_change_kn: float = setting(1.5, "A change over a segment that is called speeding up or slowing down.", gt=0)
+    straight_deg_min: float = setting(5, "Turning less than this each minute is holding course.", gt=0)
+    turning_deg_min: float = setting(20, "Turning more than this each minute is turning often.", gt=0)
+    near_m: float = setting(500, "Closer than this to shore is said as 'within'.", gt=0)
+    on_route_m: float = setting(100, "Closer than this to a ferry route is on it.", gt=0)
+    risk: float = setting(0.5, "A collision risk that is worth a mention.", gt=0, le=1)
 
 
 class ClusterSettings(Group):
@@ -169,7 +186,9 @@ class ClusterSettings(Group):
         "behaviour", "The representation whose clusters are the named behaviours. It is always clustered."
     )
     behaviours_by: MethodName = setting("leiden", "The method whose clusters are the named behaviours. It always runs.")
-    names: str | None = setting(None, "A table that names behaviours: start from `clusters/names_to_edit.csv`.")
+    names: str | None = setting(
+        None, "A table that names behaviours: a filled-in copy of `clusters/names_template.csv`."
+    )
     examples: int = setting(3, "Typical segments on each card and in the names table.", ge=1, le=10)
     pool: int = setting(5000, "The most segments to cluster; the rest are assigned.", full=50_000, ge=20, le=200_000)
     min_segments: int = setting(30, "With fewer segments than this, clusters are undefined.", ge=10)
@@ -184,6 +203,7 @@ class ClusterSettings(Group):
     measures: MeasureSettings = setting(MeasureSettings(), "How clusterings are measured.")
     membership: MembershipSettings = setting(MembershipSettings(), "How new segments get a cluster.")
     shap: ShapSettings = setting(ShapSettings(), "Kernel SHAP's budget.")
+    wording: WordingSettings = setting(WordingSettings(), "Where the words of a behaviour's description change.")
     umap: UmapSettings = setting(UmapSettings(), "The two-dimensional view.")
 
     @property

@@ -1,0 +1,98 @@
+"""Clusterings beside each other, and beside what is known of the segments. All of it is measured on the pool."""
+
+import itertools
+
+import numpy as np
+import polars as pl
+from sklearn.metrics import adjusted_rand_score, fowlkes_mallows_score, normalized_mutual_info_score
+
+from wakescope.clusters.behaviour_map import NOISE
+from wakescope.clusters.tables import KEYS, clusterings
+from wakescope.labels.mapping import accuracy_per_label, chance_accuracy, map_clusters
+
+CONFOUNDS = {
+    "month": pl.col("start").dt.month(),
+    "weekday": pl.col("start").dt.weekday(),
+    "vessel": pl.col("mmsi"),
+    "ship_group": pl.col("ship_group"),
+}
+MAPPINGS = {"one_to_one": True, "many_to_one": False}
+
+
+def agreement(pool: pl.DataFrame, metrics: pl.DataFrame) -> pl.DataFrame:
+    """Each pair of methods on one representation, without either's noise (Al-Falouji et al., Appendix J)."""
+    rows = []
+    for (keys, one), (other_keys, other) in itertools.combinations(clusterings(pool, metrics), 2):
+        if keys["representation"] == other_keys["representation"]:
+            first, second = one["cluster"].to_numpy(), other["cluster"].to_numpy()
+            kept = (first != NOISE) & (second != NOISE)
+            scores = (adjusted_rand_score, normalized_mutual_info_score, fowlkes_mallows_score)
+            values = [score(first[kept], second[kept]) if kept.any() else None for score in scores]
+            rows.append((*keys.values(), other_keys["method"], *values, float(kept.mean())))
+    return _table(rows, ["method_other"], ["ari", "nmi", "fmi", "share_compared"])
+
+
+def confounds(pool: pl.DataFrame, metrics: pl.DataFrame, seed: int) -> pl.DataFrame:
+    """NMI with what is not behaviour. `chance` is that of shuffled clusters: NMI grows with the number of classes."""
+    rows = []
+    for keys, members in clusterings(pool, metrics):
+        for name, factor in CONFOUNDS.items():
+            known = members.filter(pl.col("cluster") != NOISE).select("cluster", code=factor.rank("dense")).drop_nulls()
+            clusters, codes = known["cluster"].to_numpy(), known["code"].to_numpy()
+            if known["code"].n_unique() < 2:
+                rows.append((*keys.values(), name, None, None))
+                continue
+            shuffled = np.random.default_rng(seed).permutation(clusters)
+            rows.append((*keys.values(), name, *(normalized_mutual_info_score(codes, c) for c in (clusters, shuffled))))
+    return _table(rows, ["factor"], ["nmi", "chance"])
+
+
+def ship_groups(pool: pl.DataFrame, metrics: pl.DataFrame, seed: int) -> pl.DataFrame:
+    """A row for each mapping and group. `chance` is the mean over groups when they are shuffled among vessels."""
+    rows = []
+    for keys, members in clusterings(pool.drop_nulls("ship_group"), metrics):
+        if members["ship_group"].n_unique() > 1:
+            for mapping, one_to_one in MAPPINGS.items():
+                mapped, recall, chance = _mapped(members, "ship_group", one_to_one, seed)
+                for group, accuracy in recall.items():
+                    clusters = ", ".join(str(cluster) for cluster in mapped if mapped[cluster] == group)
+                    rows.append((*keys.values(), mapping, group, clusters, accuracy, chance))
+    return _table(rows, ["mapping", "ship_group", "clusters"], ["accuracy", "chance"])
+
+
+def recovery(pool: pl.DataFrame, metrics: pl.DataFrame, voyages: pl.DataFrame, seed: int) -> pl.DataFrame:
+    """How well clusters recover simulated behaviours. Noise is one more cluster for ARI and NMI, and never right."""
+    rows = []
+    for keys, members in clusterings(with_true_behaviour(pool, voyages), metrics):
+        if members["behaviour"].n_unique() > 1:
+            truth, clusters = members["behaviour"].rank("dense").to_numpy(), members["cluster"].to_numpy()
+            _, recall, chance = _mapped(members, "behaviour", False, seed)
+            scores = adjusted_rand_score(truth, clusters), normalized_mutual_info_score(truth, clusters)
+            rows.append((*keys.values(), *scores, float(np.mean(list(recall.values()))), chance))
+    return _table(rows, [], ["ari", "nmi", "accuracy", "chance"])
+
+
+def with_true_behaviour(segments: pl.DataFrame, voyages: pl.DataFrame) -> pl.DataFrame:
+    """Those segments whose middle lies in a voyage, with its `behaviour`."""
+    middle = pl.col("start") + (pl.col("end") - pl.col("start")) / 2
+    truth = voyages.select("mmsi", "behaviour", since="start", until="end").sort("since", maintain_order=True)
+    return (
+        segments.with_columns(middle=middle)
+        .sort("middle", maintain_order=True)
+        .join_asof(truth, left_on="middle", right_on="since", by="mmsi", check_sortedness=False)
+        .filter(pl.col("middle") <= pl.col("until"))
+    )
+
+
+def _mapped(
+    members: pl.DataFrame, column: str, one_to_one: bool, seed: int
+) -> tuple[dict[int, str], dict[str, float], float]:
+    clusters, labels = members["cluster"].to_numpy(), members[column].to_numpy()
+    mapped = map_clusters(clusters, labels, one_to_one=one_to_one)
+    chance = chance_accuracy(clusters, labels, members["mmsi"].to_numpy(), one_to_one=one_to_one, seed=seed)
+    return mapped, accuracy_per_label(clusters, labels, mapped), chance
+
+
+def _table(rows: list, texts: list[str], numbers: list[str]) -> pl.DataFrame:
+    schema = pl.Schema({**dict.fromkeys([*KEYS, *texts], pl.String()), **dict.fromkeys(numbers, pl.Float64())})
+    return pl.DataFrame(rows, schema, orient="row")

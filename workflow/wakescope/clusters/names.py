@@ -1,0 +1,119 @@
+"""Users' names for behaviours. A name is tied to example segments, so that it outlives the clusters' numbers."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+import polars as pl
+
+from wakescope.clusters.behaviour_map import NOISE
+from wakescope.errors import InputError
+from wakescope.storage.headers import name_key
+from wakescope.storage.times import parse_times
+from wakescope.storage.user_tables import find_column, read_user_table
+
+SETTING = "Setting `clustering.names`"
+MAX_EXAMPLES = 5000
+EXAMPLE = r"(?i)^(?:mmsi\s*)?(?<mmsi>[0-9]{1,9})\s+at\s+(?<time>.+)$"
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    examples: list[tuple[int, datetime]]  # an MMSI, and a moment within its segment
+
+
+def example_text() -> pl.Expr:
+    """How a segment is written in the names table. As one piece of text, a spreadsheet leaves it alone."""
+    middle = pl.col("start") + (pl.col("end") - pl.col("start")) / 2
+    return pl.format("{} at {}", "mmsi", middle.dt.strftime("%Y-%m-%d %H:%M:%S UTC"))
+
+
+def names_template(typical: pl.DataFrame, names: dict[int, str], descriptions: dict[int, str]) -> pl.DataFrame:
+    """A row for each cluster, with its present name if it has one."""
+    clusters = typical.group_by("cluster", maintain_order=True).agg(examples=example_text())
+    return clusters.select(
+        pl.Series("name", [_inert(names.get(cluster)) for cluster in clusters["cluster"]], pl.String),
+        "cluster",
+        pl.Series("description", [descriptions.get(cluster) for cluster in clusters["cluster"]], pl.String),
+        *(
+            pl.col("examples").list.get(place, null_on_oob=True).alias(f"example_{place + 1}")
+            for place in range(max(clusters["examples"].list.len(), default=1))
+        ),
+    )
+
+
+def read_names(path: str | Path) -> list[Entry]:
+    """The rows that have a name. Every column whose name begins with `example` holds examples."""
+    where = f"{SETTING}: {path}"
+    try:
+        table = read_user_table(path, expected=["name", "example_1"])
+    except InputError as error:
+        raise InputError(f"{SETTING}: {error}") from error
+    columns = [column for column in table.columns if name_key(column).startswith("example")]
+    name = pl.col(find_column(table, "name", where)).cast(pl.String).str.replace(r"^'([=+@-])", "$1")
+    if not columns:
+        raise InputError(f"{where} has no column `example_1`. Start from clusters/names_template.csv.")
+    named = table.select(name.alias("name"), text=pl.concat_list(pl.col(columns).cast(pl.String)).list.drop_nulls())
+    named = named.filter(pl.col("name") != "").with_row_index()
+    if bare := named.filter(pl.col("text").list.len() == 0)["name"].to_list():
+        raise InputError(f'{where} gives "{bare[0]}" no example. A name finds its cluster through its examples.')
+    examples = named.explode("text").with_columns(parts=pl.col("text").str.extract_groups(EXAMPLE)).unnest("parts")
+    if examples.height > MAX_EXAMPLES:
+        raise InputError(f"{where} has {examples.height:,} examples; the limit is {MAX_EXAMPLES:,}.")
+    if examples.is_empty():
+        return []
+    times = parse_times(examples["time"], where=where)
+    if times.has_nulls():
+        faulty = examples.filter(times.is_null()).row(0, named=True)
+        raise InputError(
+            f'{where}: the example "{faulty["text"]}" of "{faulty["name"]}" cannot be read.'
+            " Write an MMSI and a time, as in 211000001 at 2024-06-01 10:05:00 UTC."
+        )
+    entries = examples.with_columns(pl.col("mmsi").cast(pl.Int64), times).group_by("index", "name", maintain_order=True)
+    return [
+        Entry(name, list(zip(mmsis, moments, strict=True)))
+        for _, name, mmsis, moments in entries.agg("mmsi", "time").iter_rows()
+    ]
+
+
+def attach_names(entries: list[Entry], segments: pl.DataFrame) -> tuple[dict[int, str], list[str]]:
+    """Each cluster's name, and a message for whatever did not fit. `segments` has mmsi, start, end and cluster."""
+    claims: dict[int, list[str]] = {}
+    messages = []
+    ships = segments.filter(pl.col("mmsi").is_in([mmsi for entry in entries for mmsi, _ in entry.examples]))
+    for entry in entries:
+        votes: Counter[int] = Counter()
+        for mmsi, time in entry.examples:
+            found = ships.filter(pl.col("mmsi") == mmsi, pl.col("start") <= time, pl.col("end") >= time)["cluster"]
+            example = f'The example {mmsi} at {time:%Y-%m-%d %H:%M:%S} UTC of "{entry.name}"'
+            if found.is_empty():
+                messages.append(f"{example} is in no segment of this run.")
+            elif found.n_unique() > 1:
+                messages.append(f"{example} fits two ships that share that MMSI, and is left out.")
+            elif found[0] == NOISE:
+                messages.append(f"{example} belongs to no behaviour.")
+            else:
+                votes[found[0]] += 1
+        if not votes:
+            messages.append(f'"{entry.name}" has no example left, and names nothing.')
+            continue
+        cluster = votes.most_common(1)[0][0]  # of equals, the one whose example comes first
+        claims.setdefault(cluster, []).append(entry.name)
+        if len(votes) > 1:
+            messages.append(
+                f'The examples of "{entry.name}" lie in behaviours {", ".join(map(str, votes))}.'
+                f" It names {cluster}, which holds {votes[cluster]} of {votes.total()}."
+            )
+    names = {cluster: list(dict.fromkeys(claimed)) for cluster, claimed in sorted(claims.items())}
+    for cluster, rivals in names.items():
+        if len(rivals) > 1:
+            quoted = " and ".join(f'"{name}"' for name in rivals)
+            messages.append(f"{quoted} point to the same behaviour, {cluster}, which bears these names together.")
+    return {cluster: " / ".join(rivals) for cluster, rivals in names.items()}, messages
+
+
+def _inert(name: str | None) -> str | None:
+    """A spreadsheet would run a cell that begins like a formula."""
+    return f"'{name}" if name and name[0] in "=+@-" else name

@@ -1,0 +1,52 @@
+"""The data of the explorer, which links the embedding to the chart."""
+
+import html
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from wakescope.clusters.names import example_text
+from wakescope.report.charts import chart_lon, land_outline
+from wakescope.report.sections.behaviour_results import MOST_CLUSTERS, BehaviourResults
+from wakescope.report.style import GREY, GROUP_COLOURS, PALETTE
+
+# Drawn as SVG, which needs no graphics card and stays smooth up to about here.
+MOST_POINTS = 3000
+DEGREE_UNITS = 100_000
+
+
+def explorer_data(results: BehaviourResults) -> dict[str, Any]:
+    """plotly reads HTML in hover texts, so `hover` is escaped. The page sets every other text as plain text."""
+    points = results.named.head(MOST_POINTS).join(
+        results.umap, on=["segment_id", "representation"], maintain_order="left"
+    )
+    titles = {cluster: results.title(cluster) for cluster in sorted(set(points["cluster"]))}
+    west, south, east, north = results.bounds
+    west, east = chart_lon([west, east], results.bounds).tolist()
+    tracks = np.round((results.tracks(points["row"]) - (west, south)) * DEGREE_UNITS).astype(int)
+    land_lon, land_lat = land_outline(results.shapes, results.bounds)
+    ships = points["ship_name"].fill_null("").to_list()
+    return {
+        "x": points["x"].cast(pl.Float64).round(2).to_list(),
+        "y": points["y"].cast(pl.Float64).round(2).to_list(),
+        "cluster": points["cluster"].to_list(),
+        "group": points["ship_group"].fill_null("unknown").to_list(),
+        "speed": points["speed_kn"].round(1).to_list(),
+        "example": points.select(example_text()).to_series().to_list(),
+        "ship": ships,
+        "titles": [[cluster, title] for cluster, title in titles.items()],
+        "hover": {
+            "ship": [html.escape(ship, quote=False) for ship in ships],
+            "titles": {str(cluster): html.escape(title, quote=False) for cluster, title in titles.items()},
+        },
+        # Each track is one text of steps from the previous point: a list would take a line for each number.
+        "tracks": [" ".join(map(str, steps.ravel())) for steps in np.diff(tracks, axis=1, prepend=0)],
+        "degree_units": DEGREE_UNITS,
+        "bounds": [west, south, east, north],
+        "land": {"lon": land_lon, "lat": land_lat},
+        "numbered": MOST_CLUSTERS,
+        "palette": PALETTE,
+        "grey": GREY,
+        "group_colours": {group or "unknown": colour for group, colour in GROUP_COLOURS.items()},
+    }

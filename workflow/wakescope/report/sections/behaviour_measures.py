@@ -1,0 +1,96 @@
+"""The tables that say how far the clusters can be trusted."""
+
+import polars as pl
+
+from wakescope.clusters.tables import KEYS
+from wakescope.report.section import Section
+from wakescope.report.sections.behaviour_figures import size_figure
+from wakescope.report.sections.behaviour_results import METHOD_TITLES, BehaviourResults
+
+REPRESENTATIONS = {
+    "behaviour": "learnt from motion, place and neighbours alone",
+    "learnt": "learnt from every feature, with calendar and ship type",
+    "expert": "the time mean of every feature",
+    "expert_behaviour": "the time mean of the features behind 'behaviour'",
+    "pca": "principal components of whole segments",
+    "untrained": "the encoder with random weights",
+}
+TITLES = {
+    **{name: name.upper() for name in ("dbcv", "ari", "nmi", "fmi")},
+    "elbo": "ELBO per segment",
+    "calinski_harabasz": "Calinski-Harabasz",
+    "davies_bouldin": "Davies-Bouldin",
+}
+
+
+def add_measures(section: Section, results: BehaviourResults) -> None:
+    def table(name: str, rows: pl.DataFrame, caption: str, *, folded: bool = True) -> None:
+        if rows.height:
+            titled = rows.with_columns(pl.col("^method.*$").replace(METHOD_TITLES))
+            section.table(name, titled.rename(lambda c: TITLES.get(c, c.replace("_", " "))), caption, folded=folded)
+
+    metrics = results.metrics
+    compared = "; ".join(f"{name}: {REPRESENTATIONS[name]}" for name in dict.fromkeys(metrics["representation"]))
+    section.heading("How far to trust the clusters")
+    section.text(f"Each method clustered the same {results.named.height:,} segments, represented as {compared}.")
+    for representation, method, reason in metrics.drop_nulls("undefined").select(*KEYS, "undefined").rows():
+        section.text(f"{METHOD_TITLES[method]} on {representation} is undefined: {reason}.", warning=True)
+    if results.recovery is not None:
+        table(
+            "behaviour_recovery",
+            results.recovery,
+            "Recovery of the simulator's true behaviours. Accuracy is the mean recall when each cluster takes its most"
+            " common behaviour, which favours many clusters; chance shuffles behaviours among vessels. ARI is 0 by"
+            " chance, and falls when a behaviour is split by place or direction.",
+            folded=False,
+        )
+    table(
+        "cluster_measures",
+        metrics.select(*KEYS, "clusters", "noise_share", "dbcv", "conductance", "modularity", "stability"),
+        "DBCV above 0 means dense clusters with gaps between them. Low conductance and high modularity mean that"
+        " neighbours share a cluster. Stability is the ARI between refits on resampled segments: 1 is the same"
+        " clusters each time. A dash is undefined.",
+        folded=False,
+    )
+    if results.confounds.height:
+        both = pl.format("{} ({})", _two_places("nmi"), _two_places("chance")).fill_null("undefined: only one")
+        table(
+            "cluster_confounds",
+            results.confounds.with_columns(nmi=both).pivot("factor", index=KEYS, values="nmi"),
+            "Are the clusters only seasons, weekdays or single ships? NMI with each, from 0 (unrelated) to 1 (the same"
+            " thing); in brackets, that of shuffled clusters.",
+            folded=False,
+        )
+    mapped = results.ship_groups.group_by(*KEYS, "mapping", maintain_order=True)
+    table(
+        "cluster_ship_groups",
+        mapped.agg(pl.col("accuracy").mean(), pl.col("chance").first()).with_columns(
+            pl.col("mapping").str.replace_all("_", " ")
+        ),
+        "Clusters mapped to ship groups: mean recall beside chance (groups shuffled among vessels). One to one is the"
+        " Hungarian mapping, which leaves all but one cluster for each group unused.",
+    )
+    table(
+        "cluster_agreement",
+        results.agreement,
+        "Agreement between methods, on the share of segments that neither calls noise.",
+    )
+    table(
+        "cluster_more_measures",
+        metrics.select(
+            *KEYS, "silhouette", "calinski_harabasz", "davies_bouldin", "elbo", "smallest", "largest", "map_agreement"
+        ),
+        "Measures that assume round clusters, and sizes. Map agreement is how often a segment that is assigned like a"
+        " new one gets the cluster that the method gave it.",
+    )
+    table(
+        "cluster_parameters",
+        metrics.select(*KEYS, "parameters", "on_bounds").drop_nulls("parameters"),
+        "The tuned parameters. One that is on a bound of its search may have a better value beyond it.",
+    )
+    if metrics["clusters"].sum():
+        section.figure("cluster_sizes", size_figure(results.profiles), "Sizes of the largest clusters.", folded=True)
+
+
+def _two_places(column: str) -> pl.Expr:
+    return pl.col(column).round(2).cast(pl.Decimal(3, 2))
