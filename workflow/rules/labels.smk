@@ -1,1 +1,142 @@
+"""Map clusters onto labelling schemes, from registers and recordings; and label recordings from AIS."""
 
+
+include: "labels_inputs.smk"
+
+
+check_labelling()
+
+HYDROPHONE_WINDOWS = f"{RESULTS}/hydrophones/{{hydrophone}}/windows.parquet"
+# The same without behaviours, so that a change to the encoders or clusters extracts no audio again.
+PLAIN_WINDOWS = f"{WORK}/hydrophones/{{hydrophone}}.parquet"
+LABELS_TARGET = [
+    *expand(f"{RESULTS}/labels/{{job}}/scores.parquet", job=JOBS),
+    *expand(HYDROPHONE_WINDOWS, hydrophone=settings.hydrophones),
+]
+
+
+wildcard_constraints:
+    job=r"[^/]+",
+    hydrophone=r"[^/]+",
+
+
+rule find_lone_ships:
+    input:
+        table=lambda w: users_file(settings.hydrophones[w.hydrophone].table, f"hydrophones.{w.hydrophone}.table"),
+        positions=lambda w: daily(f"{RESULTS}/positions/{{day}}.parquet")(w),
+        vessels=f"{RESULTS}/vessels.parquet",
+    output:
+        windows=PLAIN_WINDOWS,
+        recordings=f"{RESULTS}/hydrophones/{{hydrophone}}/recordings.parquet",
+    log:
+        f"{LOGS}/find_lone_ships/{{hydrophone}}.log",
+    benchmark:
+        f"{BENCHMARKS}/find_lone_ships/{{hydrophone}}.tsv"
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(4000),
+        runtime=60,
+    params:
+        code=code("find_lone_ships"),
+        hydrophone=lambda w: {**settings.hydrophones[w.hydrophone].plain(), "behaviours": False},
+        recordings=lambda w: recordings_fingerprint(settings.hydrophones[w.hydrophone], f"hydrophones.{w.hydrophone}"),
+        area=settings.area and list(settings.area),
+    script:
+        "../../scripts/find_lone_ships.py"
+
+
+rule add_behaviours:
+    input:
+        windows=PLAIN_WINDOWS,
+        behaviours=behaviour_tables,
+    output:
+        HYDROPHONE_WINDOWS,
+    log:
+        f"{LOGS}/add_behaviours/{{hydrophone}}.log",
+    benchmark:
+        f"{BENCHMARKS}/add_behaviours/{{hydrophone}}.tsv"
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(1000),
+        runtime=10,
+    params:
+        code=code("add_behaviours"),
+        window_s=lambda w: settings.hydrophones[w.hydrophone].window_s,
+    script:
+        "../../scripts/add_behaviours.py"
+
+
+rule extract_audio:
+    input:
+        table=lambda w: job_table(w.job, PLAIN_WINDOWS),
+    output:
+        directory(f"{RESULTS}/labels/{{job}}/audio"),
+    log:
+        f"{LOGS}/extract_audio/{{job}}.log",
+    benchmark:
+        f"{BENCHMARKS}/extract_audio/{{job}}.tsv"
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(2000),
+        runtime=240,
+    params:
+        code=code("extract_audio"),
+        job=audio_settings,
+        recordings=lambda w: recordings_fingerprint(JOBS[w.job], f"labelling.{w.job}"),
+        audio_folder=lambda w: job_audio_folder(w.job),
+    script:
+        "../../scripts/extract_audio.py"
+
+
+rule fit_labels:
+    input:
+        table=lambda w: job_table(w.job, HYDROPHONE_WINDOWS),
+        audio=lambda w: f"{RESULTS}/labels/{w.job}/audio" if uses_audio(w.job) else [],
+        codebook=job_codebook,
+    output:
+        [f"{RESULTS}/labels/{{job}}/{file}" for file in JOB_FILES],
+    log:
+        f"{LOGS}/fit_labels/{{job}}.log",
+    benchmark:
+        f"{BENCHMARKS}/fit_labels/{{job}}.tsv"
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(2000),
+        runtime=60,
+    params:
+        code=code("fit_labels"),
+        job=lambda w: JOBS[w.job].plain(),
+        schemes=job_schemes,
+        seed=settings.seed,
+    script:
+        "../../scripts/fit_labels.py"
+
+
+rule report_labels:
+    input:
+        jobs=expand(f"{RESULTS}/labels/{{job}}/summary.json", job=JOBS),
+        tables=expand(f"{RESULTS}/labels/{{job}}/{{file}}", job=JOBS, file=JOB_FILES),
+        audio=[f"{RESULTS}/labels/{name}/audio" for name in JOBS if uses_audio(name)],
+        windows=expand(HYDROPHONE_WINDOWS, hydrophone=settings.hydrophones),
+        recordings=expand(f"{RESULTS}/hydrophones/{{name}}/recordings.parquet", name=settings.hydrophones),
+    output:
+        section("labels"),
+    log:
+        f"{LOGS}/report_labels.log",
+    benchmark:
+        f"{BENCHMARKS}/report_labels.tsv"
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(1500),
+        runtime=10,
+    params:
+        code=code("report_labels"),
+        hydrophones={name: entry.plain() for name, entry in settings.hydrophones.items()},
+        simulated=settings.simulated,
+    script:
+        "../../scripts/report_labels.py"

@@ -21,9 +21,11 @@ Values = Annotated[list[bool | str], BeforeValidator(_listed)]
 class SoundSettings(Group):
     windows: Literal["all", "first", "middle"] = setting("all", "Which windows of a recording become items.")
     window_s: int = setting(5, "Seconds in a window; each second gives its own values.", ge=1, le=60)
-    rate_hz: int = setting(16000, "Every recording is resampled to this rate.", ge=2000, le=192000)
+    rate_hz: int | None = setting(
+        None, "Every recording is resampled to this rate. Omitted: 16,000, or the slowest recorder's.", le=192000
+    )
     mfccs: int = setting(20, "Mel-frequency cepstral coefficients per second.", ge=1, le=128)
-    lofar_top_hz: float = setting(1000, "The highest frequency of the LOFAR spectrum.", ge=100)
+    lofar_top_hz: float = setting(1000, "The highest frequency of the LOFAR spectrum.", ge=100, le=48000)
     lofar_background_hz: int = setting(40, "Width of the split window that estimates LOFAR's background.", ge=10)
     demon_band_hz: tuple[float, float] = setting((50, 5000), "The band whose envelope DEMON analyses.")
     demon_top_hz: float = setting(50, "The highest frequency of the DEMON spectrum.", ge=10, le=200)
@@ -32,13 +34,17 @@ class SoundSettings(Group):
     blades: tuple[int, int] = setting((3, 7), "The fewest and most propeller blades to consider.")
     bands: int = setting(25, "As features, each LOFAR and DEMON spectrum is pooled into this many bands.", ge=1, le=100)
 
+    @property
+    def lowest_rate_hz(self) -> int:
+        return round(max(2000, 2 * self.lofar_top_hz, 4 * self.demon_band_hz[0]))
+
     @model_validator(mode="after")
     def _fits_the_rate(self) -> Self:
         for name in ("demon_band_hz", "shaft_hz", "blades"):
             if not 0 < getattr(self, name)[0] <= getattr(self, name)[1]:
                 raise ValueError(f"`{name}` is [lowest, highest], both above 0")
-        if max(self.demon_band_hz[0] * 2, self.lofar_top_hz) > self.rate_hz / 2:
-            raise ValueError(f"`rate_hz` {self.rate_hz} is too low for `lofar_top_hz` or `demon_band_hz`")
+        if self.rate_hz is not None and self.rate_hz < self.lowest_rate_hz:
+            raise ValueError(f"`rate_hz` must be {self.lowest_rate_hz} or more for `lofar_top_hz` and `demon_band_hz`")
         if self.shaft_hz[1] > self.demon_top_hz:
             raise ValueError("`shaft_hz` reaches above `demon_top_hz`")
         return self
@@ -121,8 +127,8 @@ class LabellingJob(Group):
             raise ValueError("`audio` names a column of `table`; leave it out with `folder` or `hydrophone`")
         if not 2 <= self.k[0] <= self.k[1] <= 200:
             raise ValueError("`k` is [fewest, most], from 2 to 200")
-        if self.codebook and (self.features or self.refine):
-            raise ValueError("`codebook` brings its own features and clusters; leave out `features` and `refine`")
+        if self.codebook and self.refine:
+            raise ValueError("`codebook` brings its own clusters; leave out `refine`")
         return self
 
 
@@ -171,7 +177,7 @@ class Hydrophone(Group):
         400, "A ship is placed between two reports at most this far apart in time; beyond, it is uncertain.", gt=0
     )
     silent_ship_s: float = setting(
-        3600, "A ship that falls silent for up to this long, and is heard again, may have been there meanwhile.", gt=0
+        3600, "A ship that falls silent in or near the wider range may be there for this long.", gt=0
     )
     coverage_gap_s: float = setting(200, "Longer than this without a report from any ship is no AIS coverage.", gt=0)
     passage_gap_s: float = setting(1800, "A ship's windows further apart than this are separate passages.", gt=0)

@@ -1,0 +1,20 @@
+"""Give each of a hydrophone's windows the behaviour cluster that its ship was in."""
+
+from typing import TYPE_CHECKING
+
+from wakescope.jobs import job
+from wakescope.labels.hydrophones import add_behaviours
+from wakescope.storage.tables import read_table, write_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    segments = None
+    if snakemake.input.behaviours:
+        times, behaviours = snakemake.input.behaviours
+        segments = read_table(times, ["segment_id", "mmsi", "start", "end"]).join(
+            read_table(behaviours, ["segment_id", "cluster", "name"]), on="segment_id", maintain_order="left"
+        )
+    windows = read_table(snakemake.input.windows)
+    write_table(add_behaviours(windows, segments, snakemake.params.window_s), snakemake.output[0])

@@ -1,0 +1,18 @@
+"""Features and spectra of a labelling job's recordings."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from wakescope.jobs import job
+from wakescope.labels.audio import extract_audio
+from wakescope.labels.sources import read_source
+from wakescope.settings.labelling import LabellingJob
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    settings, audio_folder = LabellingJob(**snakemake.params.job), snakemake.params.audio_folder
+    path = Path(settings.folder or snakemake.input.table)
+    source = read_source(snakemake.wildcards.job, settings, path, audio_folder and Path(audio_folder))
+    extract_audio(source, settings.sound, snakemake.output[0], may_be_empty=bool(settings.hydrophone))

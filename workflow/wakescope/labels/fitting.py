@@ -1,0 +1,195 @@
+"""One labelling job from items to results: cluster, map, score."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from sklearn.model_selection import GroupKFold
+
+from wakescope.errors import InputError
+from wakescope.jobs import progress
+from wakescope.labels.codebooks import REFINED, Codebook, fit_codebooks
+from wakescope.labels.costs import COST_SCHEMA, cost_matrix, crosswalk, mapped_labels
+from wakescope.labels.identification import identification_score, nearest_recordings
+from wakescope.labels.items import Items
+from wakescope.labels.mapping import NOISE, Codes
+from wakescope.labels.partitions import Points
+from wakescope.labels.saved import SavedCodebook
+from wakescope.labels.scores import MAPPINGS, Trial, score_given, score_trials
+from wakescope.settings.labelling import LabellingJob
+from wakescope.storage.records import write_record
+from wakescope.storage.tables import write_table
+
+BORROWED = "codebook"
+SCORE_SCHEMA = pl.Schema(
+    {
+        **dict.fromkeys(("method", "mapping", "scheme"), pl.String()),
+        "k": pl.Int64(),
+        "label": pl.String(),
+        "accuracy": pl.Float64(),
+        "items": pl.Int64(),
+        **dict.fromkeys(("chance", "held_out", "held_out_chance"), pl.Float64()),
+    }
+)
+SILHOUETTE_SCHEMA = pl.Schema({"method": pl.String(), "k": pl.Int64(), "silhouette": pl.Float64()})
+TRANSFER_SCHEMA = pl.Schema(
+    {name: SCORE_SCHEMA[name] for name in ("mapping", "scheme", "label", "items", "accuracy", "chance")}
+)
+
+
+@dataclass(frozen=True)
+class JobResult:
+    tables: dict[str, pl.DataFrame]
+    summary: dict[str, Any]
+    codebook: SavedCodebook | None
+
+    def save(self, folder: Path) -> None:
+        for name, table in self.tables.items():
+            write_table(table, folder / f"{name}.parquet")
+        write_record(self.summary, folder / "summary.json")
+        write_record(self.codebook.to_record() if self.codebook else {}, folder / "codebook.json")
+
+
+def fit_job(
+    name: str,
+    items: Items,
+    job: LabellingJob,
+    seed: int,
+    *,
+    sound: dict[str, Any] | None = None,
+    borrowed: SavedCodebook | None = None,
+) -> JobResult:
+    """`sound` is how the audio features were made. With a `borrowed` codebook, only the mappings are fitted."""
+
+    def fit(values: Points) -> dict[str, Codebook]:
+        return {BORROWED: borrowed.codebook} if borrowed else fit_codebooks(values, job, seed)
+
+    codebooks = fit(items.values) if len(items.values) else {}
+    _check_fit(name, items, job, codebooks)
+    clusters = {method: codebook.assign(items.values) for method, codebook in codebooks.items()}
+    costs = pl.concat(
+        [COST_SCHEMA.to_frame()]
+        + [
+            cost_matrix(method, clusters[method], codebook.partition.k, labels)
+            for method, codebook in codebooks.items()
+            for labels in items.labels.values()
+        ]
+    )
+    leading = next((method for method in codebooks if method.endswith(REFINED)), next(iter(codebooks), None))
+    own = costs.filter(pl.col("method") == (leading or ""))
+    lent = borrowed.costs.with_columns(scheme=f"{borrowed.job}:" + pl.col("scheme")) if borrowed else own.clear()
+    both = pl.concat([own, lent])
+    mapped = [
+        mapped_labels(both, scheme, mapping, clusters[leading])
+        for scheme in both["scheme"].unique(maintain_order=True)
+        for mapping in MAPPINGS
+        if leading
+    ]
+    labelled = items.table.with_columns(
+        *items.labels.values(), *(pl.Series(f"cluster_{method}", found) for method, found in clusters.items()), *mapped
+    )
+    heard = items.values[:, len(items.table_features) :] if items.audio_features else items.values
+    nearest = nearest_recordings(heard, items.origins, job.nearest)
+    curves = [(method, *point) for method, codebook in codebooks.items() for point in codebook.silhouettes.items()]
+    tables = {
+        "scores": _scores(items, codebooks, clusters, fit, job, seed),
+        "items": labelled,
+        "silhouettes": pl.DataFrame(curves, schema=SILHOUETTE_SCHEMA, orient="row"),
+        "costs": costs,
+        "crosswalk": crosswalk(both),
+        "transfer": _transfer(items, labelled, borrowed, job, seed),
+        "nearest": nearest,
+    }
+    summary = {
+        **items.account,
+        "k": {method: codebook.partition.k for method, codebook in codebooks.items()},
+        "most_k": job.k[1] if job.k[0] < job.k[1] else None,
+        "noise": {method: int(np.sum(found == NOISE)) for method, found in clusters.items()},
+        "methods_without_clusters": [] if borrowed else [method for method in job.methods if method not in codebooks],
+        "leading_method": leading,
+        "borrowed_from": borrowed.job if borrowed else None,
+        "identification": identification_score(nearest),
+    }
+    saved = None
+    if leading:
+        features = (items.table_features, items.audio_features)
+        saved = SavedCodebook(name, codebooks[leading], *features, (sound or {}) if items.audio_features else {}, own)
+    return JobResult(tables, summary, saved)
+
+
+def _check_fit(name: str, items: Items, job: LabellingJob, codebooks: dict[str, Codebook]) -> None:
+    if job.hydrophone:
+        return  # that few windows have one ship is a finding, which the report explains
+    account = items.account
+    if not codebooks:
+        raise InputError(
+            f"Setting `labelling.{name}`: {', '.join(job.methods)} found no {job.k[0]} to {job.k[1]} clusters in"
+            f" {account['items']} items, of which {len(np.unique(np.nan_to_num(items.values), axis=0))} differ."
+            f" Of {account['rows_read']} rows, `keep` left {account['rows_kept']}, and `gaps` then took out"
+            f" {account['dropped_for_gaps']}."
+        )
+    first = codebooks.get(job.methods[0])
+    if first and not set(job.refine) <= set(range(first.partition.k)):
+        raise InputError(f"Setting `labelling.{name}.refine`: the clusters are 0 to {first.partition.k - 1}.")
+
+
+def _scores(
+    items: Items,
+    codebooks: dict[str, Codebook],
+    clusters: dict[str, Codes],
+    fit: Callable[[Points], dict[str, Codebook]],
+    job: LabellingJob,
+    seed: int,
+) -> pl.DataFrame:
+    schemes = [labels for labels in items.labels.values() if labels.count()]
+    parts = [SCORE_SCHEMA.to_frame()]
+    if not (schemes and codebooks):
+        return parts[0]
+    groups, everything = items.groups, np.ones(len(items.values), bool)
+    held_out = _held_out_trials(items.values, groups, list(codebooks), fit, job.folds, seed)
+    for method, codebook in codebooks.items():
+        for labels in schemes:
+            scores = score_trials([Trial(clusters[method], everything, everything)], labels, groups, job.shuffles, seed)
+            if held_out[method]:
+                unseen = score_trials(held_out[method], labels, groups, job.shuffles, seed)
+                scores = scores.with_columns(held_out=unseen["accuracy"], held_out_chance=unseen["chance"])
+            k = pl.lit(codebook.partition.k, pl.Int64)
+            parts.append(scores.with_columns(method=pl.lit(method), scheme=pl.lit(labels.name), k=k))
+    return pl.concat(parts, how="diagonal")
+
+
+def _held_out_trials(
+    values: Points,
+    groups: Codes,
+    methods: list[str],
+    fit: Callable[[Points], dict[str, Codebook]],
+    folds: int,
+    seed: int,
+) -> dict[str, list[Trial]]:
+    """Gap filling, scaling, the choice of K and the codebook all see the other vessels only."""
+    trials: dict[str, list[Trial]] = {method: [] for method in methods}
+    folds = min(folds, int(groups.max()) + 1)
+    splits = GroupKFold(folds, shuffle=True, random_state=seed).split(values, groups=groups) if folds > 1 else []
+    for _, held in progress(splits, "held-out vessels", folds):
+        is_held = np.isin(np.arange(len(values)), held)
+        codebooks = fit(values[~is_held])
+        for method in methods:
+            clusters = codebooks[method].assign(values) if method in codebooks else np.full(len(values), NOISE)
+            trials[method].append(Trial(clusters, ~is_held, is_held))
+    return trials
+
+
+def _transfer(
+    items: Items, labelled: pl.DataFrame, borrowed: SavedCodebook | None, job: LabellingJob, seed: int
+) -> pl.DataFrame:
+    """How right the borrowed labels are, for the schemes that both data sets have."""
+    parts = [TRANSFER_SCHEMA.to_frame()]
+    for scheme, labels in items.labels.items():
+        for mapping in MAPPINGS:
+            if borrowed and labels.count() and (column := f"{borrowed.job}:{scheme}_{mapping}") in labelled.columns:
+                scores = score_given(labelled[column], labels, items.groups, job.shuffles, seed)
+                parts.append(scores.with_columns(mapping=pl.lit(mapping), scheme=pl.lit(scheme)))
+    return pl.concat(parts, how="diagonal")

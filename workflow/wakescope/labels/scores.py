@@ -1,0 +1,92 @@
+"""Accuracy per label: as the paper computes it, on held-out vessels, and each beside chance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from wakescope.labels.mapping import Codes, count_hits, count_pairs, match, vessel_blocks
+
+MAPPINGS = {"one_to_one": True, "many_to_one": False}
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Clusters of all items. The mapping is fitted on some of them and scored on others, or on the same."""
+
+    clusters: Codes
+    fitted_on: Mask
+    scored_on: Mask
+
+
+@dataclass(frozen=True)
+class _Cells:
+    """How many items each block has in each cluster: all that a shuffle of the blocks' labels needs."""
+
+    clusters: Codes
+    blocks: Codes
+    items: Codes
+    k: int
+
+    def count(self, block_labels: Codes, labels: int) -> NDArray[np.float64]:
+        return count_pairs(self.clusters, block_labels[self.blocks], (self.k, labels), self.items)
+
+
+def encode(labels: pl.Series) -> tuple[list[str], Codes, Mask]:
+    """The labels' names, the codes of the labelled items, and which items those are."""
+    known = labels.drop_nulls()
+    codes = known.rank("dense").cast(pl.Int64).to_numpy() - 1
+    return known.unique().sort().to_list(), codes, labels.is_not_null().to_numpy()
+
+
+def score_trials(trials: Sequence[Trial], labels: pl.Series, groups: Codes, shuffles: int, seed: int) -> pl.DataFrame:
+    """mapping, label, items, accuracy, chance. The trials' hits are pooled, and each item is scored in one trial."""
+    names, codes, known = encode(labels)
+    block, block_labels = vessel_blocks(codes, groups[known])
+    block_sizes = np.bincount(block)
+    cells = [
+        tuple(_cells(trial.clusters[known], block, mask[known]) for mask in (trial.fitted_on, trial.scored_on))
+        for trial in trials
+    ]
+
+    def accuracies(labels_of_blocks: Codes) -> NDArray[np.float64]:
+        hits = np.zeros((len(MAPPINGS), len(names)))
+        for fitted, scored in cells:
+            costs, counts = fitted.count(labels_of_blocks, len(names)), scored.count(labels_of_blocks, len(names))
+            hits += [count_hits(counts, match(costs, one_to_one=one_to_one)) for one_to_one in MAPPINGS.values()]
+        return hits / np.bincount(labels_of_blocks, block_sizes)
+
+    random = np.random.default_rng(seed)
+    chance = np.mean([accuracies(random.permutation(block_labels)) for _ in range(shuffles)], axis=0)
+    return pl.DataFrame(
+        {
+            "mapping": np.repeat(list(MAPPINGS), len(names)),
+            "label": names * len(MAPPINGS),
+            "items": np.tile(np.bincount(codes), len(MAPPINGS)),
+            "accuracy": accuracies(block_labels).ravel(),
+            "chance": chance.ravel(),
+        }
+    )
+
+
+def score_given(mapped: pl.Series, labels: pl.Series, groups: Codes, shuffles: int, seed: int) -> pl.DataFrame:
+    """label, items, accuracy, chance, for labels that were `mapped` without a look at these items."""
+    names, codes, known = encode(labels)
+    given = mapped.filter(known).replace_strict(names, range(len(names)), default=-1, return_dtype=pl.Int64).to_numpy()
+    block, block_labels = vessel_blocks(codes, groups[known])
+
+    def accuracies(truth: Codes) -> NDArray[np.float64]:
+        return np.bincount(truth, truth == given) / np.bincount(truth)
+
+    random = np.random.default_rng(seed)
+    chance = np.mean([accuracies(random.permutation(block_labels)[block]) for _ in range(shuffles)], axis=0)
+    return pl.DataFrame({"label": names, "items": np.bincount(codes), "accuracy": accuracies(codes), "chance": chance})
+
+
+def _cells(clusters: Codes, block: Codes, among: Mask) -> _Cells:
+    k = max(int(clusters.max()) + 1, 1)
+    keys, items = np.unique((block * (k + 1) + clusters + 1)[among], return_counts=True)
+    return _Cells(keys % (k + 1) - 1, keys // (k + 1), items, k)

@@ -1,0 +1,86 @@
+"""Where a labelling job's rows and recordings come from."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from wakescope.acoustics.streams import Clip
+from wakescope.errors import InputError
+from wakescope.labels.columns import as_numbers, as_text, is_among
+from wakescope.labels.public_sets import audio_files, list_recordings, metafiles
+from wakescope.settings.labelling import LabellingJob
+from wakescope.storage.user_tables import find_column, read_user_table
+
+ROW = "source_row"
+# The `presence`, and the label in every scheme, of a hydrophone's window without a ship.
+BACKGROUND = "background"
+
+
+@dataclass(frozen=True)
+class Source:
+    table: pl.DataFrame
+    """The rows that `keep` lets through, with ROW, their place among all rows."""
+    rows_read: int
+    audio: str | None
+    folder: Path
+    """Where the paths of recordings start."""
+    setting: str
+    path: Path
+
+    def where(self, key: str) -> str:
+        """The beginning of a message."""
+        return f"Setting `{self.setting}.{key}`: {self.path}"
+
+    def column(self, name: str, key: str) -> str:
+        return find_column(self.table, name, self.where(key))
+
+    def clips(self) -> list[Clip]:
+        """One per row: the whole file, unless the table has `from_s` and `to_s`."""
+        paths = recording_paths(self.table[self.audio], self.folder) if self.audio else []
+        if not {"from_s", "to_s"} <= set(self.table.columns):
+            return [Clip(path) for path in paths]
+        starts, ends = as_numbers(self.table["from_s"]), as_numbers(self.table["to_s"])
+        return list(map(Clip, paths, starts.fill_null(0), ends.fill_null(float("inf"))))
+
+
+def read_source(name: str, job: LabellingJob, path: Path, audio_folder: Path | None = None) -> Source:
+    """`path` is the job's table, its folder, or its hydrophone's windows."""
+    setting = f"labelling.{name}"
+    if job.folder:
+        table, folder = list_recordings(path, f"Setting `{setting}.folder`: {path}"), path
+    else:
+        expected = [*(job.features or []), *job.labels, *job.keep, *filter(None, [job.audio, job.group])]
+        table, folder = read_user_table(path, expected=expected), audio_folder or path.parent
+    audio = job.audio and find_column(table, job.audio, f"Setting `{setting}.audio`: {path}")
+    kept = table.drop(ROW, strict=False).with_row_index(ROW)
+    for key, values in job.keep.items():
+        where = f"Setting `{setting}.keep`: {path}"
+        column = find_column(table, key, where)
+        present = as_text(table[column]).drop_nulls().unique(maintain_order=True)
+        kept = kept.filter(is_among(kept[column], values))
+        if kept.is_empty() and not job.hydrophone:
+            raise InputError(f"{where} has no row left after `{key}`. That column holds: {', '.join(present[:20])}.")
+    return Source(kept, table.height, audio or ("file" if job.has_audio else None), folder, setting, path)
+
+
+def recording_paths(files: pl.Series, folder: Path) -> list[Path]:
+    """A table that was written on Windows works too."""
+    written = as_text(files).fill_null("").str.replace_all("\\", "/", literal=True)
+    return [(folder / file).resolve() for file in written]
+
+
+def table_fingerprint(table: Path, audio: str, where: str) -> str:
+    """Changes when a recording that the table names is changed, added or removed."""
+    rows = read_user_table(table, expected=[audio])
+    return _fingerprint(recording_paths(rows[find_column(rows, audio, where)].unique(), table.parent))
+
+
+def folder_fingerprint(folder: Path) -> str:
+    return _fingerprint([*audio_files(folder), *metafiles(folder)])
+
+
+def _fingerprint(paths: list[Path]) -> str:
+    stamps = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in sorted(paths) if path.is_file()]
+    return hashlib.sha256(repr(stamps).encode()).hexdigest()[:16]
