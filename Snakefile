@@ -25,47 +25,63 @@ include: "workflow/rules/report.smk"
 
 rule positions:
     input:
-        lambda _: POSITIONS_TARGET,
+        POSITIONS_TARGET,
+        AUDIT.format(stage="positions"),
+        RUN_RECORD,
 
 
 rule tracks:
     input:
-        lambda _: TRACKS_TARGET,
+        TRACKS_TARGET,
+        AUDIT.format(stage="tracks"),
+        RUN_RECORD,
 
 
 rule features:
     input:
-        lambda _: FEATURES_TARGET,
+        FEATURES_TARGET,
+        AUDIT.format(stage="segments"),
+        RUN_RECORD,
 
 
 rule encounters:
     input:
-        lambda _: ENCOUNTERS_TARGET,
+        ENCOUNTERS_TARGET,
+        AUDIT.format(stage="tracks"),
+        RUN_RECORD,
 
 
 rule encoders:
     input:
-        lambda _: ENCODERS_TARGET,
+        ENCODERS_TARGET,
+        AUDIT.format(stage="segments"),
+        RUN_RECORD,
 
 
 rule ablations:
     input:
-        lambda _: ABLATIONS_TARGET,
+        ABLATIONS_TARGET,
+        RUN_RECORD,
 
 
 rule clusters:
     input:
-        lambda _: CLUSTERS_TARGET,
+        CLUSTERS_TARGET,
+        AUDIT.format(stage="segments"),
+        RUN_RECORD,
 
 
 rule labels:
     input:
-        lambda _: LABELS_TARGET,
+        LABELS_TARGET,
+        RUN_RECORD,
 
 
 rule model:
     input:
-        lambda _: MODEL_TARGET,
+        MODEL_TARGET,
+        AUDIT.format(stage="segments"),
+        RUN_RECORD,
 
 
 rule report:
@@ -77,3 +93,5 @@ rule all:
     default_target: True
     input:
         rules.report.input,
+        LABELS_TARGET,
+        [*FEATURES_TARGET, *ENCODERS_TARGET, *CLUSTERS_TARGET, *MODEL_TARGET, *GIS_TARGET] if settings.ais else [],

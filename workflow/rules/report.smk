@@ -1,0 +1,82 @@
+"""The audit of all stages, the run's record, and the report."""
+
+
+include: "report_inputs.smk"
+
+
+AUDIT = f"{WORK}/audit/up_to_{{stage}}.parquet"
+RUN_RECORD = f"{RESULTS}/run.json"
+TRAFFIC_SECTIONS = ["quality", "traffic", "encounters", "encoders", "behaviours", "scoring"] if settings.ais else []
+
+
+# audit.parquet reaches as far as the run has got. Rules cannot share an output, so it is written beside one.
+rule join_audit:
+    input:
+        audit_parts,
+    output:
+        AUDIT,
+    log:
+        f"{LOGS}/join_audit/{{stage}}.log",
+    benchmark:
+        f"{BENCHMARKS}/join_audit/{{stage}}.tsv"
+    wildcard_constraints:
+        stage="positions|tracks|segments",
+    localrule: True
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(500),
+        runtime=10,
+    params:
+        code=code("join_audit"),
+        shown=lambda wildcards: f"{RESULTS}/audit.parquet",
+    script:
+        "../../scripts/join_audit.py"
+
+
+rule record_run:
+    input:
+        all_inputs,
+    output:
+        RUN_RECORD,
+    log:
+        f"{LOGS}/record_run.log",
+    benchmark:
+        f"{BENCHMARKS}/record_run.tsv"
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(500),
+        runtime=240,
+    params:
+        code=code("record_run"),
+        settings=settings.plain(),
+        recordings=all_recordings,
+        cache=lambda wildcards: f"{WORK}/checksums.json",
+    script:
+        "../../scripts/record_run.py"
+
+
+rule write_report:
+    input:
+        sections=expand(f"{SECTIONS}/{{name}}", name=TRAFFIC_SECTIONS + ["labels"] * bool(LABELS_TARGET)),
+        run=RUN_RECORD,
+    output:
+        section=section("run"),
+        page=f"{RESULTS}/report.html",
+    log:
+        f"{LOGS}/write_report.log",
+    benchmark:
+        f"{BENCHMARKS}/write_report.tsv"
+    localrule: True
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(1000),
+        runtime=10,
+    params:
+        code=report_code,
+        title=f"wakescope: {settings.name}",
+        simulated=settings.simulated,
+    script:
+        "../../scripts/write_report.py"

@@ -1,0 +1,15 @@
+from typing import TYPE_CHECKING
+
+from wakescope.jobs import job
+from wakescope.report.page import write_page
+from wakescope.report.sections.run import run_section
+from wakescope.storage.records import read_record
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    params = snakemake.params
+    run_section(read_record(snakemake.input.run), simulated=params.simulated).save(snakemake.output.section)
+    sections = [*snakemake.input.sections, snakemake.output.section]
+    write_page(snakemake.output.page, title=params.title, sections=sections, simulated=params.simulated)

@@ -1,0 +1,26 @@
+# snakemake --profile workflow/profiles/slurm --configfile your.yaml
+# Each rule brings its own threads, memory and run time. Add your site's names on the command line:
+#   --default-resources slurm_account=ACCOUNT slurm_partition=PARTITION
+executor: slurm
+jobs: 100
+# The most cores of one submission. A group runs this many of its jobs at a time.
+cores: 8
+# Downloads and a few light rules run on the submit host.
+local-cores: 2
+# Memory doubles on each retry. Set on a rule, a retry would run inside the same allocation.
+retries: 2
+latency-wait: 60
+
+# A day takes seconds, so 25 share a submission.
+groups:
+  clean_positions: positions
+  clean_tracks: tracks
+  compute_features: features
+  find_meetings: meetings
+  list_pairs: pairs
+group-components:
+  positions: 25
+  tracks: 25
+  features: 25
+  meetings: 25
+  pairs: 25
