@@ -1,2 +1,51 @@
-channels: [conda-forge, nodefaults]
-dependencies: [python=3.11]
+# The rules' environment under --software-deployment-method conda. Written by envs/pin.sh.
+# snakemake and pyais are not on conda-forge, and one installer for all avoids mixed binaries.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - charset-normalizer==3.5.3
+      - fastexcel==0.22.0
+      - filelock==4.7.0
+      - hdbscan==0.8.44
+      - igraph==1.0.0
+      - Jinja2==3.1.6
+      - leidenalg==0.12.0
+      - librosa==0.11.0
+      - lightning==2.6.6
+      - matplotlib==3.11.2
+      - netCDF4==1.7.6
+      - numba==0.68.1
+      - numpy==2.4.6
+      - optuna==5.1.0
+      - plotly==7.3.0
+      - polars==2.2.0
+      - pyais==3.3.1
+      - pydantic==2.14.4
+      - pykalman==0.11.2
+      - pyogrio==0.13.0
+      - pyproj==3.7.2
+      - PyYAML==6.0.5
+      - rasterio==1.4.4
+      - requests==2.34.2
+      - rioxarray==0.19.0
+      - safetensors==0.8.0
+      - scikit-learn==1.9.1
+      - scipy==1.17.1
+      - shap==0.51.0
+      - shapely==2.2.0
+      - skops==0.16.0
+      - snakemake==9.27.2
+      - snakemake-executor-plugin-slurm==2.8.0
+      - soundfile==0.14.0
+      - soxr==1.2.0
+      - torch==2.13.0
+      - tqdm==4.70.2
+      - tzdata==2026.6
+      - umap-learn==0.6.1
+      - urllib3==2.8.1
+      - xarray==2026.9.0
+      - zstandard==0.26.0

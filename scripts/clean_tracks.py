@@ -17,7 +17,7 @@ with job(snakemake.log[0]):
     given = snakemake.params.tracks
     if snakemake.input.noise:
         given = given | {"position_noise_m": read_record(snakemake.input.noise)["position_noise_m"]}
-    builder = TrackBuilder(Shapes.load(snakemake.input.shapes), TrackSettings(**given), snakemake.params.area)
+    builder = TrackBuilder(Shapes.load(snakemake.input.shapes), TrackSettings(**given))
     write_parts(builder.batches(scan_table(snakemake.input.positions)), snakemake.output.tracks)
     write_table(builder.stops(), snakemake.output.stops)
     write_table(builder.audit(), snakemake.output.audit)

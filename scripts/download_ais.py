@@ -18,7 +18,7 @@ SERVICES = {"dma": dma_day, "noaa": noaa_day}
 def cut(national: Path, small: Path) -> None:
     from wakescope.ais.cut import cut_to_area
 
-    cut_to_area(national, settings.area, small)
+    cut_to_area(national, settings.area, small, settings.ingest)
 
 
 with job(snakemake.log[0]):

@@ -21,7 +21,7 @@ with job(snakemake.log[0]):
     stretches: list[Stretch] = []
     for day in snakemake.input.positions:
         positions = scan_table(day).head(BATCH_POINTS).collect()
-        fixes, _ = clean_reports(positions, shapes, settings, snakemake.params.area, Tally())
+        fixes, _ = clean_reports(positions, shapes, settings, Tally())
         stretches += dense_stretches(fixes, wanted - len(stretches))
         if len(stretches) == wanted:
             break

@@ -49,9 +49,9 @@ def seconds_of(table, column="timestamp"):
     return table[column].dt.epoch("us").to_numpy() / 1e6 - MIDNIGHT.timestamp()
 
 
-def clean(*voyages, shapes=None, area=None, **settings):
+def clean(*voyages, shapes=None, **settings):
     positions = pl.concat(voyages).sort("mmsi", "timestamp", maintain_order=True)
-    return build_tracks(positions, shapes or Shapes.empty(), TrackSettings(**settings), area)
+    return build_tracks(positions, shapes or Shapes.empty(), TrackSettings(**settings))
 
 
 def spans(day):

@@ -34,6 +34,25 @@ def test_a_jump_that_ends_a_silence_goes_although_it_was_within_reach():
     assert (dropped(day), spans(day)) == ({"jump": 1}, [(0, 1190)])
 
 
+def test_a_spike_between_sparse_reports_goes_although_it_is_under_the_speed_limit():
+    time_s = np.arange(0, 1801, 60.0)
+    day = clean(voyage(time_s, 3 * time_s, np.where(time_s == 600, 1000, 0)))
+    assert (dropped(day), spans(day)) == ({"jump": 1}, [(0, 1800)])
+
+
+def test_a_fast_ship_that_turns_straight_back_is_no_spike():
+    time_s = np.arange(0, 1801, 60.0)
+    day = clean(voyage(time_s, 12 * np.abs(time_s - 600)))
+    assert (dropped(day), spans(day)) == ({}, [(0, 1800)])
+
+
+def test_interpolation_brings_in_no_speed_above_the_limit():
+    time_s = np.arange(0, 1801, 60.0)
+    day = clean(voyage(time_s, 3 * time_s + 1000 * (time_s > 900)))
+    assert set(dropped(day, "validation")) == {"too_fast"}
+    assert day.tracks["speed"].max() < 40 * 1852 / 3600
+
+
 def test_a_lasting_jump_splits_and_keeps_both_sides():
     day = clean(voyage(TIME_S, 5 * TIME_S, np.where(TIME_S > 600, 2000, 0)))
     assert (dropped(day), spans(day)) == ({}, [(0, 600), (610, 1200)])

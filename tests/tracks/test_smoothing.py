@@ -72,7 +72,7 @@ def test_broadcast_velocity_sharpens_the_track():
     assert error_m(sog=6 * 3600 / 1852, cog=90.0) < 0.8 * error_m() < 0.8 * 3.5
 
 
-@pytest.mark.parametrize(("sog", "cog"), [(0.0, 0.0), (11.7, 270.0), (80.0, 90.0)])
+@pytest.mark.parametrize(("sog", "cog"), [(0.0, 0.0), (11.7, 270.0), (11.7, 70.0), (80.0, 90.0)])
 def test_a_stuck_or_wild_broadcast_velocity_is_ignored(sog, cog):
     assert error_m(sog=sog, cog=cog) == pytest.approx(error_m())
 

@@ -37,13 +37,7 @@ def test_a_middling_gap_splits_when_the_course_beyond_it_is_unknown():
 
 
 def test_leaving_the_area_splits_however_briefly():
-    area = (10.0, 54.0, 11.0, 54.4002)
-    assert spans(clean(voyage(TIME_S, 5 * TIME_S, after_exit=TIME_S == 500), area=area)) == [(0, 490), (500, 1200)]
-
-
-def test_a_report_from_outside_splits_nothing_far_from_the_edge():
-    area = (10.0, 54.0, 11.0, 55.0)
-    assert spans(clean(voyage(TIME_S, 5 * TIME_S, after_exit=TIME_S == 500), area=area)) == [(0, 1200)]
+    assert spans(clean(voyage(TIME_S, 5 * TIME_S, after_exit=TIME_S == 500))) == [(0, 490), (500, 1200)]
 
 
 def test_an_exit_counts_even_if_the_fix_after_it_is_dropped():

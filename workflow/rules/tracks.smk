@@ -9,7 +9,7 @@ if settings.tracks.estimate_position_noise:
 
     rule estimate_noise:
         input:
-            positions=lambda wildcards: daily(f"{RESULTS}/positions/{{day}}.parquet")(wildcards),
+            positions=daily(f"{RESULTS}/positions/{{day}}.parquet"),
             shapes=f"{WORK}/shapes",
         output:
             POSITION_NOISE,
@@ -25,7 +25,6 @@ if settings.tracks.estimate_position_noise:
         params:
             code=code("estimate_noise"),
             tracks=settings.tracks.model_dump(exclude={"gis_risk_cell_m"}),
-            area=settings.area,
         script:
             "../../scripts/estimate_noise.py"
 
@@ -51,15 +50,14 @@ rule clean_tracks:
     params:
         code=code("clean_tracks"),
         tracks=settings.tracks.model_dump(exclude=NOT_FOR_CLEANING),
-        area=settings.area,
     script:
         "../../scripts/clean_tracks.py"
 
 
 rule gather_stops:
     input:
-        stops=lambda wildcards: daily(f"{WORK}/stops/{{day}}.parquet")(wildcards),
-        tracks=lambda wildcards: daily(f"{RESULTS}/tracks/{{day}}.parquet")(wildcards),
+        stops=daily(f"{WORK}/stops/{{day}}.parquet"),
+        tracks=daily(f"{RESULTS}/tracks/{{day}}.parquet"),
         map_check=f"{WORK}/map_check.json",
     output:
         f"{RESULTS}/stops.parquet",
@@ -81,9 +79,9 @@ rule gather_stops:
 
 rule report_traffic:
     input:
-        positions=lambda wildcards: daily(f"{RESULTS}/positions/{{day}}.parquet")(wildcards),
-        tracks=lambda wildcards: daily(f"{RESULTS}/tracks/{{day}}.parquet")(wildcards),
-        audit=lambda wildcards: daily(f"{WORK}/audit/tracks/{{day}}.parquet")(wildcards),
+        positions=daily(f"{RESULTS}/positions/{{day}}.parquet"),
+        tracks=daily(f"{RESULTS}/tracks/{{day}}.parquet"),
+        audit=daily(f"{WORK}/audit/tracks/{{day}}.parquet"),
         vessels=f"{RESULTS}/vessels.parquet",
         stops=f"{RESULTS}/stops.parquet",
         shapes=f"{WORK}/shapes",

@@ -9,7 +9,7 @@ GIS_TARGET = [f"{GIS}/tracks.gpkg", f"{GIS}/encounters.gpkg", f"{GIS}/risk.tif",
 
 rule export_tracks:
     input:
-        tracks=lambda wildcards: daily(f"{RESULTS}/tracks/{{day}}.parquet")(wildcards),
+        tracks=daily(f"{RESULTS}/tracks/{{day}}.parquet"),
         vessels=f"{RESULTS}/vessels.parquet",
     output:
         f"{GIS}/tracks.gpkg",

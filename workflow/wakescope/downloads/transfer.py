@@ -8,12 +8,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import requests
+import urllib3
 from tqdm import tqdm
 
 from wakescope.errors import InputError
 from wakescope.settings.downloads import DownloadSettings
 
-CHUNK_BYTES = 1 << 16
+CHUNK_BYTES = 1 << 20
 USER_AGENT = "wakescope (AIS research workflow)"  # Overpass turns away anonymous clients
 PASSING_STATUSES = (408, 425, 429, 500, 502, 503, 504)
 log = logging.getLogger(__name__)
@@ -63,7 +64,7 @@ def fetch(
                 raise InputError(f"{url} arrived damaged twice: {error}. It is kept as {kept}.") from error
             damaged_bytes, fault = _size(partial), TryAgainError(f"it arrived damaged: {error}")
             partial.unlink()
-        except requests.RequestException as error:
+        except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
             fault = TryAgainError(f"the connection failed ({type(error).__name__})")
             log.info("%s", error)
         except TryAgainError as error:
@@ -115,7 +116,8 @@ def _transfer(
             partial.open("ab") as stream,
             _progress(url, start, start + int(length) if length.isdecimal() else None) as bar,
         ):
-            for chunk in got.iter_content(CHUNK_BYTES):
+            # iter_content would lose the last, short chunk before a broken connection.
+            while chunk := got.raw.read1(CHUNK_BYTES, decode_content=True):
                 bar.update(stream.write(chunk))
 
 

@@ -40,7 +40,7 @@ def mapped_labels(costs: pl.DataFrame, scheme: str, mapping: str, clusters: Code
 
 
 def crosswalk(costs: pl.DataFrame) -> pl.DataFrame:
-    """The share of one scheme's label that goes to another's: the sum over clusters of P(cluster | from) P(to | cluster)."""
+    """The share of a label that goes to another scheme's: P(cluster | from) P(to | cluster), summed over clusters."""
     shared, items = costs.filter(pl.col("items") > 0), pl.col("items")
     into = shared.select(
         "cluster", from_scheme="scheme", from_label="label", into=items / items.sum().over("scheme", "label")

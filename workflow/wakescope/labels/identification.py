@@ -22,7 +22,7 @@ NEAREST_SCHEMA = pl.Schema(
 
 
 def nearest_recordings(values: Points, origins: pl.DataFrame, count: int) -> pl.DataFrame:
-    """Candidates are of a known vessel, and share neither file nor passage. `chance`: their share that is this vessel."""
+    """Candidates are of a known vessel, and share neither file nor passage. `chance` is this vessel's share."""
     keys = ["recording", "passage", "vessel"]
     features = pl.DataFrame(values, orient="row").fill_nan(None)
     means = origins.hstack(features).drop_nulls("recording").group_by(keys, maintain_order=True).mean()

@@ -1,6 +1,7 @@
 """Accuracy per label: as the paper computes it, on held-out vessels, and each beside chance."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,8 @@ from numpy.typing import NDArray
 from wakescope.labels.mapping import Codes, count_hits, count_pairs, match, vessel_blocks
 
 MAPPINGS = {"one_to_one": True, "many_to_one": False}
+# With more vessels, one shuffle differs less from the next, so fewer give the same precision.
+FEW_BLOCKS = 2000
 Mask = NDArray[np.bool_]
 
 
@@ -59,8 +62,7 @@ def score_trials(trials: Sequence[Trial], labels: pl.Series, groups: Codes, shuf
             hits += [count_hits(counts, match(costs, one_to_one=one_to_one)) for one_to_one in MAPPINGS.values()]
         return hits / np.bincount(labels_of_blocks, block_sizes)
 
-    random = np.random.default_rng(seed)
-    chance = np.mean([accuracies(random.permutation(block_labels)) for _ in range(shuffles)], axis=0)
+    chance = np.mean([accuracies(shuffled) for shuffled in _shuffled(block_labels, shuffles, seed)], axis=0)
     return pl.DataFrame(
         {
             "mapping": np.repeat(list(MAPPINGS), len(names)),
@@ -81,9 +83,14 @@ def score_given(mapped: pl.Series, labels: pl.Series, groups: Codes, shuffles: i
     def accuracies(truth: Codes) -> NDArray[np.float64]:
         return np.bincount(truth, truth == given) / np.bincount(truth)
 
-    random = np.random.default_rng(seed)
-    chance = np.mean([accuracies(random.permutation(block_labels)[block]) for _ in range(shuffles)], axis=0)
+    chance = np.mean([accuracies(shuffled[block]) for shuffled in _shuffled(block_labels, shuffles, seed)], axis=0)
     return pl.DataFrame({"label": names, "items": np.bincount(codes), "accuracy": accuracies(codes), "chance": chance})
+
+
+def _shuffled(block_labels: Codes, shuffles: int, seed: int) -> Iterator[Codes]:
+    random = np.random.default_rng(seed)
+    for _ in range(math.ceil(shuffles * min(1, FEW_BLOCKS / len(block_labels)))):
+        yield random.permutation(block_labels)
 
 
 def _cells(clusters: Codes, block: Codes, among: Mask) -> _Cells:

@@ -51,8 +51,8 @@ def _read_layer(
         parts = unwrapped(read_overpass(path, name, area, reach_m))
     else:
         parts = unwrapped(read_vector_file(path, source, name, window))
-    if name != "ferry_routes":
-        parts = _with_rings_filled(parts, is_land=name == "land")
+        if name != "ferry_routes":
+            parts = _with_rings_filled(parts, is_land=name == "land")
     if name == "berths":
         parts = np.array([_as_berth(part, berth_radius_m) for part in parts], dtype=object)
     parts = cut_to(parts_of(shapely.make_valid(parts, method="structure")), window or WORLD)

@@ -59,6 +59,7 @@ def check_out_folder(folder: Path) -> None:
 def _inert(table: pl.DataFrame) -> pl.DataFrame:
     """Anyone can broadcast a name, and a spreadsheet runs a cell that starts like a formula.
 
-    One that is set to split at semicolons or tabs starts a cell after each of those too.
+    One that is set to split at semicolons starts a cell after each of those too.
     """
-    return table.with_columns(pl.col(pl.String).str.replace_all(r"""(^|[;\t\r\n])([\s"]*[=+\-@])""", "${1}'${2}"))
+    text = pl.col(pl.String).str.replace_all(r"\p{C}", " ")
+    return table.with_columns(text.str.replace_all(r"""(^|;)([\s"]*[=+\-@])""", "${1}'${2}"))

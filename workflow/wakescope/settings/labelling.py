@@ -95,7 +95,7 @@ class LabellingJob(Group):
         None, "Label these items with another job's codebook: that job's name, or the path of a `codebook.json`."
     )
     folds: int = setting(5, "Held-out scores leave out this many groups of vessels in turn.", ge=2, le=50)
-    shuffles: int = setting(200, "Chance is the mean over this many shuffles of the labels.", ge=1, le=10000)
+    shuffles: int = setting(1000, "Chance is the mean over this many shuffles; fewer above 2,000 vessels.", ge=1, le=10000)
     restarts: int = setting(10, "K-means keeps the best of this many starts.", ge=1, le=100)
     fit_items: int = setting(10000, "Codebooks are fitted on a sample of at most this many items.", ge=100)
     pair_items: int = setting(

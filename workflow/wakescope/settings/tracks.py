@@ -12,6 +12,10 @@ class TrackSettings(Group):
     stamp_resolution_s: float = setting(
         1.0, "How coarse the time stamps are; added to each interval in the test for jumps.", ge=0
     )
+    spike_m: float = setting(200.0, "A single fix this far from both its neighbours may be a jump at any speed.", gt=0)
+    spike_speed_ratio: float = setting(
+        3.0, "It is one if going there and back takes this many times the ship's speed before and after.", gt=1
+    )
     turning_gap_s: float = setting(120.0, "A longer silence splits a track if the ship turned meanwhile.", gt=0)
     straight_gap_s: float = setting(300.0, "A longer silence always splits a track.", gt=0)
     turn_deg: float = setting(20.0, "A greater change of course across a silence is a turn.", ge=0, le=180)
@@ -35,7 +39,7 @@ class TrackSettings(Group):
     noise_iterations: int = setting(8, "How many rounds of EM that estimate takes.", ge=1, full=15)
     velocity_noise_m_s: float = setting(0.5, "The smoother's standard deviation of a broadcast velocity.", gt=0)
     velocity_mismatch_m_s: float = setting(
-        3.0, "The smoother ignores SOG and COG where they differ more than this from the fixes' own motion.", ge=0
+        1.0, "The smoother ignores SOG and COG where they differ more than this from the fixes' own motion.", ge=0
     )
     acceleration_noise_m_s2: float = setting(
         0.5, "The smoother's standard deviation of a ship's acceleration over one second. Lower is smoother.", gt=0

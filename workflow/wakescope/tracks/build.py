@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 
 from wakescope.maps.shapes import Shapes
-from wakescope.settings.base import Bounds
 from wakescope.settings.tracks import TrackSettings
 from wakescope.storage.audit import AUDIT_SCHEMA, audit_rows
 from wakescope.storage.parts import read_groups
@@ -41,10 +40,10 @@ class DayTracks:
 
 
 def build_tracks(
-    positions: pl.DataFrame, shapes: Shapes, settings: TrackSettings, area: Bounds | None = None
+    positions: pl.DataFrame, shapes: Shapes, settings: TrackSettings
 ) -> DayTracks:
-    """`positions` are one UTC day's, sorted by mmsi and timestamp, and cut to `area`."""
-    builder = TrackBuilder(shapes, settings, area)
+    """`positions` are one UTC day's, sorted by mmsi and timestamp."""
+    builder = TrackBuilder(shapes, settings)
     tracks = pl.concat(builder.batches(positions.lazy()))
     return DayTracks(tracks, builder.stops(), builder.audit())
 
@@ -52,8 +51,8 @@ def build_tracks(
 class TrackBuilder:
     """Builds a day a few ships at a time, so that a busy day needs no more memory than a quiet one."""
 
-    def __init__(self, shapes: Shapes, settings: TrackSettings, area: Bounds | None) -> None:
-        self._shapes, self._settings, self._area = shapes, settings, area
+    def __init__(self, shapes: Shapes, settings: TrackSettings) -> None:
+        self._shapes, self._settings = shapes, settings
         self._reports, self._grid = Tally(), Tally()
         self._stops = [STOP_SCHEMA.to_frame()]
         self._sources: set[str] = set()
@@ -88,7 +87,7 @@ class TrackBuilder:
         midnight_us = int(days[0]) * DAY_US
         self._sources.update(positions["source"].unique())
 
-        fixes, stopped_fixes = clean_reports(positions, self._shapes, settings, self._area, self._reports)
+        fixes, stopped_fixes = clean_reports(positions, self._shapes, settings, self._reports)
         mmsi, sog_kn, cog_deg = (positions[name].to_numpy()[fixes.row] for name in ("mmsi", "sog", "cog"))
         fixes = smooth(fixes, broadcast_velocity(fixes, sog_kn, cog_deg, settings), settings)
         grid = interpolate(fixes, settings.step_s, midnight_us // 10**6)

@@ -8,9 +8,9 @@ import polars as pl
 
 from wakescope.maps.geodesy import earth_centred
 from wakescope.maps.shapes import Shapes
-from wakescope.settings.base import Bounds
 from wakescope.settings.tracks import TrackSettings
-from wakescope.tracks.outliers import follow_ships
+from wakescope.tracks.earth import KNOT_M_S
+from wakescope.tracks.outliers import follow_ships, is_spike
 from wakescope.tracks.points import Points
 from wakescope.tracks.splitting import ends_gap, returns_to_area, too_short
 from wakescope.tracks.stops import is_stopped
@@ -26,13 +26,13 @@ class Tally:
     kept: int = 0
     dropped: Counter[str] = field(default_factory=Counter)
 
-    def drop(self, points: Points, flagged: np.ndarray, reason: str) -> Points:
+    def drop(self, points: Points, flagged: np.ndarray, reason: str, *, split: bool = True) -> Points:
         self.dropped[reason] += int(np.count_nonzero(flagged))
-        return points.without(flagged)
+        return points.without(flagged, split=split)
 
 
 def clean_reports(
-    positions: pl.DataFrame, shapes: Shapes, settings: TrackSettings, area: Bounds | None, tally: Tally
+    positions: pl.DataFrame, shapes: Shapes, settings: TrackSettings, tally: Tally
 ) -> tuple[Points, Points]:
     """The runs of one day's reports that become tracks, and those that are stops."""
     mmsi, lon, lat = (positions[name].to_numpy() for name in ("mmsi", "lon", "lat"))
@@ -48,11 +48,10 @@ def clean_reports(
     fixes = tally.drop(fixes, is_jump, "jump")
 
     repeated = (np.diff(fixes.time_s, prepend=0.0) == 0) & ~fixes.starts_run
-    tally.dropped["same_time"] += int(np.count_nonzero(repeated))
-    if repeated.any():
-        fixes = Points(fixes.row[~repeated], fixes.time_s[~repeated], fixes.xyz[~repeated], fixes.starts_run[~repeated])
+    fixes = tally.drop(fixes, repeated, "same_time", split=False)
+    fixes = tally.drop(fixes, is_spike(fixes, settings), "jump", split=False)
 
-    fixes = fixes.split_before(returns_to_area(fixes, positions["after_exit"].to_numpy(), area, settings))
+    fixes = fixes.split_before(returns_to_area(fixes, positions["after_exit"].to_numpy()))
     fixes = tally.drop(fixes, in_berth[fixes.row], "in_berth")
 
     # Stops come before gaps: a moored ship reports every three minutes, which the gap rule would cut to single fixes.
@@ -73,6 +72,7 @@ def validate_grid(
     points = Points(np.arange(len(grid)), grid.time_s, grid.xyz, grid.starts_run)
     points = tally.drop(points, shapes.in_berth(lon, lat), "in_berth")
     points = tally.drop(points, shapes.on_land(lon, lat)[points.row], "on_land")
+    points = tally.drop(points, points.step_m > settings.max_speed_kn * KNOT_M_S * settings.step_s, "too_fast")
     stopped = is_stopped(points, settings)
     stops = points.without(~stopped)
     points = tally.drop(points, stopped, "stopped")

@@ -26,6 +26,22 @@ def follow_ships(fixes: Points, settings: TrackSettings) -> tuple[Points, np.nda
     return Points(fixes.row[order], fixes.time_s[order], fixes.xyz.take(order, axis=0), starts_run), is_jump[order]
 
 
+def is_spike(fixes: Points, settings: TrackSettings) -> np.ndarray:
+    """Single fixes far off the track. Where reports are a minute apart, the speed limit lets a kilometre through."""
+    spike = np.zeros(len(fixes), bool)
+    at = np.flatnonzero(np.minimum(fixes.step_m[:-1], fixes.step_m[1:]) > settings.spike_m)
+
+    def speed_m_s(start: np.ndarray, end: np.ndarray) -> np.ndarray:
+        distance = np.linalg.norm(fixes.xyz[end] - fixes.xyz[start], axis=1)
+        return distance / (fixes.time_s[end] - fixes.time_s[start] + settings.stamp_resolution_s)
+
+    at = at[~fixes.starts_run[at - 1] & ~np.roll(fixes.starts_run, -2)[at]]  # two fixes on each side
+    there_and_back = np.minimum(speed_m_s(at - 1, at), speed_m_s(at, at + 1))
+    around = np.max([speed_m_s(at - 2, at - 1), speed_m_s(at - 1, at + 1), speed_m_s(at + 1, at + 2)], axis=0)
+    spike[at] = there_and_back > settings.spike_speed_ratio * around
+    return spike
+
+
 @njit(cache=True, inline="always")
 def _reachable(time_s: np.ndarray, xyz: np.ndarray, earlier: int, later: int, reach: tuple[float, float]) -> bool:
     speed_m_s, slack_s = reach

@@ -31,18 +31,24 @@ class Points:
     def last(self) -> np.ndarray:
         return self.edges[1:] - 1
 
+    @cached_property
+    def step_m(self) -> np.ndarray:
+        """The distance from the run's previous point; 0 for its first."""
+        steps = np.diff(self.xyz, axis=0, prepend=self.xyz[:1])
+        return np.where(self.starts_run, 0, np.sqrt(np.einsum("ij,ij->i", steps, steps)))
+
     def per_point(self, per_run: np.ndarray) -> np.ndarray:
         return np.repeat(per_run, np.diff(self.edges))
 
     def split_before(self, points: np.ndarray) -> "Points":
         return Points(self.row, self.time_s, self.xyz, self.starts_run | points)
 
-    def without(self, dropped: np.ndarray) -> "Points":
-        """Runs split where points are dropped."""
+    def without(self, dropped: np.ndarray, *, split: bool = True) -> "Points":
+        """Runs split where points are dropped, unless told not to; then no run's first point may be dropped."""
         if not dropped.any():
             return self
         kept = np.flatnonzero(~dropped)
-        starts_run = self.starts_run | np.roll(dropped, 1)
+        starts_run = self.starts_run | np.roll(dropped, 1) if split else self.starts_run
         return Points(self.row[kept], self.time_s[kept], self.xyz.take(kept, axis=0), starts_run[kept])
 
     def latest(self, known: np.ndarray) -> np.ndarray:

@@ -3,35 +3,14 @@
 import numpy as np
 from numba import njit
 
-from wakescope.maps.geodesy import EQUATOR_RADIUS_M, wrap_lon
-from wakescope.settings.base import Bounds
 from wakescope.settings.tracks import TrackSettings
-from wakescope.tracks.earth import KNOT_M_S, distance_m, east_and_north, to_degrees
+from wakescope.tracks.earth import distance_m, east_and_north
 from wakescope.tracks.points import Points
 
 
-def returns_to_area(fixes: Points, after_exit: np.ndarray, area: Bounds | None, settings: TrackSettings) -> np.ndarray:
-    """The fixes before which the ship was outside the area. `after_exit` is the column of the positions.
-
-    A report from outside also comes from a jump, or from another ship with the MMSI. So, given the area, it counts
-    only if this ship had the time to reach the edge and come back.
-    """
-    exits = np.cumsum(after_exit)[fixes.row]
-    returns = (np.diff(exits, prepend=0) > 0) & ~fixes.starts_run
-    if area is not None:
-        after = np.flatnonzero(returns)
-        detour_m = _to_edge_m(fixes.xyz[after - 1], area) + _to_edge_m(fixes.xyz[after], area)
-        away_s = fixes.time_s[after] - fixes.time_s[after - 1] + settings.stamp_resolution_s
-        returns[after] = detour_m <= settings.max_speed_kn * KNOT_M_S * away_s
-    return returns
-
-
-def _to_edge_m(xyz: np.ndarray, area: Bounds) -> np.ndarray:
-    west, south, east, north = area
-    lon, lat = to_degrees(xyz)
-    across_deg = np.minimum(np.abs(wrap_lon(lon - west)), np.abs(wrap_lon(east - lon)))
-    along_deg = np.minimum(lat - south, north - lat)
-    return EQUATOR_RADIUS_M * np.radians(np.minimum(across_deg * np.cos(np.radians(lat)), along_deg))
+def returns_to_area(fixes: Points, after_exit: np.ndarray) -> np.ndarray:
+    """The fixes before which the ship was outside the area, also where the row that said so has been dropped."""
+    return np.diff(np.cumsum(after_exit)[fixes.row], prepend=0) > 0
 
 
 def ends_gap(fixes: Points, cog_deg: np.ndarray, settings: TrackSettings) -> np.ndarray:

@@ -18,9 +18,8 @@ def is_stopped(points: Points, settings: TrackSettings) -> np.ndarray:
 
 def describe_stops(stopped: Points, mmsi: np.ndarray, settings: TrackSettings) -> pl.DataFrame:
     """A row for each stop, at its mean position. `mmsi` is the column that `stopped.row` points into."""
-    moved_m = np.linalg.norm(stopped.xyz - np.roll(stopped.xyz, 1, axis=0), axis=1)
     drift_m = settings.slow_speed_kn * KNOT_M_S * np.diff(stopped.time_s, prepend=0.0)
-    stops = stopped.split_before(moved_m > np.maximum(2 * settings.stop_radius_m, drift_m))  # it moved unheard
+    stops = stopped.split_before(stopped.step_m > np.maximum(2 * settings.stop_radius_m, drift_m))  # it moved unheard
     lon, lat = to_degrees(np.add.reduceat(stops.xyz, stops.first))
     times_s = {"start": stops.time_s[stops.first], "end": stops.time_s[stops.last]}
     return pl.DataFrame({"mmsi": mmsi[stops.row[stops.first]], **times_s, "lon": lon, "lat": lat})

@@ -123,7 +123,7 @@ def _add_explanations(section: Section, results: BehaviourResults, settings: Clu
         section.figure(
             f"umap_{name}",
             behaviour_umaps.by_cluster_and_group(members),
-            f"UMAP of '{name}' by each method's clusters (numbered, as colours repeat; grey is noise) and by ship group.",
+            f"UMAP of '{name}' by each method's clusters (numbered; grey is noise) and by ship group.",
             folded=not is_named,
         )
         if name not in ("behaviour", "learnt"):

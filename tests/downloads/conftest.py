@@ -1,0 +1,20 @@
+import threading
+
+import pytest
+
+from tests.downloads.services import Services
+from wakescope.settings.downloads import DownloadSettings
+
+
+@pytest.fixture
+def services(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with Services() as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def downloads(services):
+    return DownloadSettings.model_validate(services.settings())

@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+import shapely
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+from wakescope.maps.shapes import Shapes
+from wakescope.report.charts import chart_lon, draw_chart, land_outline
+from wakescope.report.style import new_figure
+
+BOUNDS = (179, 59.5, -179, 60.5)
+LAGOON = shapely.box(179.6, 59.9, 179.8, 60.1)
+SHAPES = Shapes({"land": shapely.box(179.5, 59.8, 180, 60.2) - LAGOON | shapely.box(-180, 59.8, -179.5, 60.2)})
+
+
+def test_a_chart_across_180_shows_land_on_both_sides_in_true_proportions():
+    figure, axes = new_figure(size_in=(4, 3))
+    draw_chart(axes, SHAPES, BOUNDS, layers=("land", "berths"))
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    pixels = np.asarray(canvas.buffer_rgba())[::-1]
+    lon = chart_lon([179.2, 179.7, 179.9, -179.7, -179.2], BOUNDS)
+    x, y = axes.transData.transform(np.column_stack([lon, np.full(5, 60)])).astype(int).T
+    assert (pixels[y, x, 0] < 255).tolist() == [False, False, True, True, False]
+    assert axes.bbox.width == pytest.approx(axes.bbox.height, rel=0.01)
+
+
+def test_the_outline_has_a_break_after_each_ring():
+    lon, lat = land_outline(SHAPES, BOUNDS)
+    assert lon.count(None) == lat.count(None) == 3
+    assert set(lon) == {None, 179.5, 179.6, 179.8, 180, 180.5}
+    assert land_outline(Shapes.empty(), BOUNDS) == land_outline(SHAPES, (0, 0, 1, 1)) == ([], [])
