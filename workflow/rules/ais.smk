@@ -111,3 +111,24 @@ rule list_vessels:
         code=code("list_vessels"),
     script:
         "../../scripts/list_vessels.py"
+
+
+rule report_quality:
+    input:
+        f"{WORK}/audit/up_to_segments.parquet",
+    output:
+        section("quality"),
+    log:
+        f"{LOGS}/report_quality.log",
+    benchmark:
+        f"{BENCHMARKS}/report_quality.tsv"
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(500),
+        runtime=10,
+    params:
+        code=code("report_quality"),
+        simulated=settings.simulated,
+    script:
+        "../../scripts/report_quality.py"
