@@ -11,10 +11,12 @@ import zstandard
 from pyproj import Geod, Transformer
 from scipy.signal import hilbert
 
-from wakescope.settings.harbour import HarbourSettings
+from wakescope.settings.harbour import FIRST_NEW_DAY, HarbourSettings
 from wakescope.settings.root import load_settings
 from wakescope.simulate import chart
+from wakescope.simulate.fleet import make_fleet
 from wakescope.simulate.harbour import simulate_harbour
+from wakescope.simulate.traffic import sail_day, true_voyages
 
 TINY = {"days": 3, "traffic": 0.27, "new_days": 1, "anomalies": 2, "recordings": 3}
 WGS84 = Geod(ellps="WGS84")
@@ -74,6 +76,13 @@ def test_anomalies_are_planted_only_outside_the_training_archive(harbour):
     assert set(planted["start"].dt.date()) == set(HarbourSettings(**TINY).new_files())
     ships = dict(planted.group_by("anomaly").agg(pl.col("mmsi").n_unique()).rows())
     assert ships == {"wrong_way": 2, "loitering": 2, "drifting": 2, "false_type": 2}
+
+
+def test_the_smallest_fleet_has_ships_for_the_most_anomalies():
+    settings = HarbourSettings(traffic=0.1, vessels=0, anomalies=20)
+    passages = sail_day(make_fleet(settings), FIRST_NEW_DAY, settings, np.random.default_rng(0), anomalies=20)
+    ships = true_voyages(passages).drop_nulls("anomaly").group_by("anomaly").agg(pl.n_unique("mmsi"))
+    assert ships["mmsi"].to_list() == [20] * 4
 
 
 def test_loitering_and_drifting_stay_above_one_knot(harbour):

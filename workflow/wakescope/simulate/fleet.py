@@ -7,9 +7,12 @@ import numpy as np
 import polars as pl
 
 from wakescope.settings.harbour import HarbourSettings
+from wakescope.simulate.voyages import MOTION_ANOMALIES
 
 FIRST_MMSI = 200_000_001  # no country has the prefix 200, so no real ship has one of these
 SILENT_SHARE = 0.04
+# (what it declares, how it moves)
+FALSE_TYPES = [("cargo", "yacht"), ("yacht", "pilot"), ("tanker", "fishing"), ("tug", "ferry")]
 
 
 class Kind(NamedTuple):
@@ -42,10 +45,7 @@ HULK = Kind(90, "other", 0, 0, 1, (30, 30), (0, 0), (0, 0), {})
 
 def make_fleet(harbour: HarbourSettings) -> pl.DataFrame:
     """Every ship that may appear. It does not depend on the number of days."""
-    counts = {
-        name: max(math.ceil(1.5 * kind.per_day * harbour.traffic) + 3, round(kind.fleet_share * harbour.vessels))
-        for name, kind in KINDS.items()
-    }
+    counts = {name: _ships_needed(name, kind, harbour) for name, kind in KINDS.items()}
     rng = np.random.default_rng([harbour.seed, 0])
     ships = [_ships(name, kind, counts.get(name, 1), rng) for name, kind in {**KINDS, "hulk": HULK}.items()]
     fleet = pl.concat(ships)
@@ -53,6 +53,15 @@ def make_fleet(harbour: HarbourSettings) -> pl.DataFrame:
     return fleet.select(
         (number + FIRST_MMSI).alias("mmsi"), ("SIMULATED " + number.cast(pl.String)).alias("name"), pl.all()
     ).sort("mmsi")
+
+
+def _ships_needed(name: str, kind: Kind, harbour: HarbourSettings) -> int:
+    """Enough for the busiest day, with some to spare: a ship that never sends its type gets no anomaly."""
+    daily = kind.per_day * harbour.traffic
+    planted = math.ceil(harbour.anomalies / len(FALSE_TYPES)) * (name in dict(FALSE_TYPES))
+    planted += len(MOTION_ANOMALIES) * harbour.anomalies * (name == "cargo")
+    with_planted = math.ceil(1.25 * (math.ceil(daily) + planted)) + 2 if planted else 0
+    return max(math.ceil(1.5 * daily) + 3, with_planted, round(kind.fleet_share * harbour.vessels))
 
 
 def _ships(name: str, kind: Kind, count: int, rng: np.random.Generator) -> pl.DataFrame:

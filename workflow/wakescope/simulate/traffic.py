@@ -10,15 +10,13 @@ from scipy.ndimage import uniform_filter1d
 
 from wakescope.settings.harbour import HarbourSettings
 from wakescope.simulate import chart
-from wakescope.simulate.fleet import KINDS, Kind
+from wakescope.simulate.fleet import FALSE_TYPES, KINDS, Kind
 from wakescope.simulate.voyages import MOTION_ANOMALIES, Plan
 from wakescope.storage.tables import TIMESTAMP
 
 DAY_S = 86_400
 TIMETABLE_S = 1200
 TRUTH_STEP_S = 5
-# (what it declares, how it moves)
-FALSE_TYPES = [("cargo", "yacht"), ("yacht", "pilot"), ("tanker", "fishing"), ("tug", "ferry")]
 
 
 @dataclass(frozen=True)
