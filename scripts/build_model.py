@@ -11,4 +11,5 @@ with job(snakemake.log[0]):
     files, settings = dict(snakemake.input.items()), snakemake.params.saved
     if noise := files.pop("noise"):
         settings["tracks"]["position_noise_m"] = read_record(noise)["position_noise_m"]
+    files["register"] = files["register"] or None
     build_model(RunFiles(**files), settings, snakemake.output.model).save(snakemake.output.tested)

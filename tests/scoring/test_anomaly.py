@@ -4,7 +4,7 @@ from sklearn.ensemble import IsolationForest
 from sklearn.neighbors import NearestNeighbors
 
 from tests.scoring.made_up import CARGO, CHANNELS, SAILING, lane, with_states
-from wakescope.scoring.anomaly import drivers, fit_anomaly, percentile, rate_anomaly
+from wakescope.scoring.anomaly import FEWEST_FOR_ALARM, drivers, fit_anomaly, percentile, rate_anomaly
 from wakescope.scoring.detectors import DETECTORS
 from wakescope.settings.scoring import AnomalySettings
 
@@ -13,7 +13,7 @@ SETTINGS = AnomalySettings(trees=30)
 
 @pytest.fixture(scope="module")
 def fitted():
-    return fit_anomaly(lane(600, seed=0), lane(2000, seed=1), CHANNELS, SETTINGS, seed=0)
+    return fit_anomaly(lane(600, seed=0), lane(2000, seed=1), SETTINGS, seed=0)
 
 
 def test_the_isolation_forest_equals_scikit_learns(fitted):
@@ -63,7 +63,7 @@ def test_a_ship_is_held_to_its_own_group_and_one_of_unknown_type_to_all_traffic(
     def both(seed):
         return lane(400, seed=seed, groups=[CARGO, SAILING])
 
-    fitted = fit_anomaly(both(0), both(1), CHANNELS, SETTINGS, seed=0)
+    fitted = fit_anomaly(both(0), both(1), SETTINGS, seed=0)
     slow = lane(40, seed=2, groups=[SAILING])
     medians = []
     for declared in (CARGO, SAILING, -1):
@@ -72,8 +72,15 @@ def test_a_ship_is_held_to_its_own_group_and_one_of_unknown_type_to_all_traffic(
     assert medians[0] > 99 and max(medians[1:]) < 80
 
 
-def test_a_percentile_counts_the_held_out_scores_below():
-    assert list(percentile(np.array([1.0, 2, 2, 4]), np.array([0, 2, 3, 9]))) == [0, 25, 75, 100]
+def test_a_percentile_is_the_rank_among_the_held_out_scores_and_itself():
+    assert list(percentile(np.array([1.0, 2, 2, 4]), np.array([0, 2, 3, 9]))) == [0, 20, 60, 80]
+
+
+@pytest.mark.parametrize("held_out", [10, FEWEST_FOR_ALARM - 1, FEWEST_FOR_ALARM, 150, 1000])
+def test_few_held_out_scores_give_no_more_than_one_false_alarm_in_a_hundred(held_out):
+    each_rank = np.arange(held_out + 1) - 0.5  # a normal score is as likely to take one as another
+    alarms = percentile(np.arange(held_out), each_rank) > 99
+    assert alarms.mean() <= 0.01 and alarms.any() == (held_out >= FEWEST_FOR_ALARM)
 
 
 def test_drivers_are_the_large_parts_in_falling_order():

@@ -17,7 +17,9 @@ def segments():
     embedding = 300 + rng.normal(size=(400, 8)).repeat(5, axis=0) + rng.normal(0, 0.1, (2000, 8))
     voyage, start = np.arange(2000) // 5, NOON + pl.duration(minutes=10 * (pl.int_range(pl.len()) % 5))
     table = pl.DataFrame({"traj_id": voyage, "mmsi": 1000 + voyage, "embedding": embedding.astype(np.float32)})
-    return table.with_columns(start=start, end=start + pl.duration(seconds=595)).with_row_index("segment_id")
+    return table.with_columns(
+        source=pl.lit("archive"), start=start, end=start + pl.duration(seconds=595)
+    ).with_row_index("segment_id")
 
 
 def test_matches_equal_a_brute_force_search_over_other_voyages(segments):

@@ -23,6 +23,7 @@ rule build_model:
         behaviours_encoder=f"{RESULTS}/encoders/representations/{settings.clustering.behaviours_from}",
         clusters=f"{RESULTS}/clusters/behaviours.parquet",
         noise=POSITION_NOISE,
+        register=register,
     output:
         model=directory(f"{RESULTS}/model"),
         tested=directory(f"{WORK}/scored_test"),

@@ -8,14 +8,15 @@ from wakescope.scoring.detectors import DETECTORS, Arrays, Channels
 from wakescope.settings.scoring import AnomalySettings
 
 ALARM_PERCENTILE = 99
+FEWEST_FOR_ALARM = 100  # with fewer held-out scores, no percentile exceeds 99
 
 
 def fit_anomaly(
-    training: Description, validation: Description, channels: Channels, settings: AnomalySettings, seed: int
+    training: Description, validation: Description, settings: AnomalySettings, seed: int
 ) -> dict[str, Arrays]:
     fitted = {name: detector.fit(training, settings, seed) for name, detector in DETECTORS.items()}
     for name, arrays in fitted.items():
-        arrays["held_out"] = np.sort(DETECTORS[name].score(arrays, validation, settings, channels)[0])
+        arrays["held_out"] = np.sort(DETECTORS[name].score(arrays, validation, settings, {})[0])
     return fitted
 
 
@@ -23,7 +24,10 @@ def rate_anomaly(
     fitted: dict[str, Arrays], new: Description, channels: Channels, settings: AnomalySettings
 ) -> pl.DataFrame:
     """anomaly, anomaly_score and drivers by the chosen method, then anomaly_<method> for every method."""
-    scored = {name: detector.score(fitted[name], new, settings, channels) for name, detector in DETECTORS.items()}
+    scored = {
+        name: detector.score(fitted[name], new, settings, channels if name == settings.method else {})
+        for name, detector in DETECTORS.items()
+    }
     percentiles = {name: percentile(fitted[name]["held_out"], score) for name, (score, _) in scored.items()}
     score, parts = scored[settings.method]
     chosen = {
@@ -35,8 +39,11 @@ def rate_anomaly(
 
 
 def percentile(held_out: np.ndarray, score: np.ndarray) -> np.ndarray:
-    """The percentage of the sorted `held_out` scores that lie below each score."""
-    return 100 * np.searchsorted(held_out, score) / len(held_out)
+    """Each score's conformal rank among the sorted `held_out` ones.
+
+    The new score counts as one of them. So however few they are, at most 1% of traffic like them is expected above 99.
+    """
+    return 100 * np.searchsorted(held_out, score) / (len(held_out) + 1)
 
 
 def drivers(parts: Arrays, least_share: float) -> pl.Series:

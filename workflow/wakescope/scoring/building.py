@@ -1,6 +1,7 @@
 """Gather a run's fitted parts into a model, and fit and test the judges."""
 
 import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,14 +9,16 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from wakescope.ais.vessels import list_vessels, read_register
 from wakescope.clusters.behaviour_map import BehaviourMap
+from wakescope.features.day_split import PARTS
 from wakescope.features.density import Density
 from wakescope.features.store import SegmentStore
 from wakescope.jobs import progress
 from wakescope.maps.geodesy import Box, bounds_of
 from wakescope.scoring.archive import archive_rows
-from wakescope.scoring.card import card_markdown, make_card
-from wakescope.scoring.description import FEATURE_SET, describe
+from wakescope.scoring.card import card_markdown, limits, make_card
+from wakescope.scoring.description import BATCH, FEATURE_SET, Description, describe
 from wakescope.scoring.judges import Judges, Sample
 from wakescope.scoring.manifest import check_manifest, write_manifest
 from wakescope.scoring.measures import held_out_measures
@@ -24,10 +27,11 @@ from wakescope.scoring.scores import Scores
 from wakescope.settings.features import FeatureSettings
 from wakescope.storage.atomic import atomic_folder
 from wakescope.storage.audit import AUDIT_SCHEMA
+from wakescope.storage.parts import write_parts
 from wakescope.storage.records import read_record, write_record
-from wakescope.storage.tables import read_table, write_table
+from wakescope.storage.tables import read_table, scan_table, write_table
 
-ARCHIVE_ROWS = 20_000
+PART_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -43,64 +47,87 @@ class RunFiles:
     behaviours: str
     behaviours_encoder: str  # the one whose embeddings were clustered
     clusters: str
+    register: str | None
 
 
 def build_model(run: RunFiles, given: dict[str, Any], folder: str | Path) -> Scores:
     """`given` are the fields of `SavedSettings`, whose area may be None. Returns the scores of the test traffic."""
     segments, store, vessels = read_table(run.segments), SegmentStore.open(run.store), read_table(run.vessels)
-    archive = _archive(run, segments, store, vessels)
-    settings = SavedSettings(**given | {"area": given["area"] or _reach(archive, FeatureSettings(**given["features"]))})
-    training, validation, test = (_sample(archive, store, split, settings) for split in ("train", "validation", "test"))
-    channels = store.layout(FEATURE_SET).mask_groups("levelB")
-    judges = Judges.fit(training, validation, channels, settings.scoring, settings.seed)
-    tested = judges.judge(*test)
-    encoder = read_record(Path(run.encoder, "encoder.json"))["blueprint"]["name"]
-    card = make_card(settings, segments, encoder, validation[0].height, held_out_measures(*tested))
-
     with atomic_folder(folder) as out:
+        write_parts(_archive_parts(run, segments, vessels), out / "archive.parquet")
+        archive = scan_table(out / "archive.parquet")
+        area = given["area"] or _reach(archive, FeatureSettings(**given["features"]))
+        settings = SavedSettings(**given | {"area": area})
+
+        training, validation, test = (_sample(run, segments, archive, split, settings) for split in PARTS)
+        channels = store.layout(FEATURE_SET).mask_groups("levelB")
+        judges = Judges.fit(training, validation, channels, settings.scoring, settings.seed)
+        tested = judges.judge(*test)
+        judges.save(out / "judges")
+
         second_encoder = ["behaviours_encoder"] if run.behaviours_encoder != run.encoder else []
         for name in ("shapes", "grids", "encoder", "behaviours", *second_encoder):
             shutil.copytree(getattr(run, name), out / name, ignore=shutil.ignore_patterns(".*"))
         (out / "density").mkdir()
         Density.load(run.density).without_folds().save(out / "density")
         store.scaler.save(out / "scaler.json")
-        judges.save(out / "judges")
-        write_table(vessels, out / "vessels.parquet")
-        write_table(archive, out / "archive.parquet")
+        write_table(_with_register(vessels, run.register), out / "vessels.parquet")
         write_record(settings.plain(), out / "settings.json")
+        encoder = read_record(Path(run.encoder, "encoder.json"))["blueprint"]["name"]
+        gaps = limits(segments, validation[0], judges.groups, BehaviourMap.load(run.behaviours))
+        card = make_card(segments, encoder, validation[0].height, held_out_measures(*tested), gaps)
         write_record(card, out / "card.json")
         write_manifest(out)
         (out / "README.md").write_text(card_markdown(card, settings), encoding="utf-8")  # unlisted: free to add notes
     return Scores(*tested, AUDIT_SCHEMA.to_frame(), check_manifest(Path(folder)))
 
 
-def _archive(run: RunFiles, segments: pl.DataFrame, store: SegmentStore, vessels: pl.DataFrame) -> pl.DataFrame:
-    embedding, behaviours = read_table(run.embeddings)["embedding"], BehaviourMap.load(run.behaviours)
-    assigned = segments.select("segment_id").join(read_table(run.clusters), "segment_id", maintain_order="left")
-    clusters = assigned["cluster"].to_numpy()
-    parts = []
-    for start in progress(range(0, segments.height, ARCHIVE_ROWS), "Archiving segments"):
-        rows = np.arange(start, min(start + ARCHIVE_ROWS, segments.height))
-        parts.append(
-            archive_rows(segments[rows], store, rows, embedding[rows].to_numpy(), clusters[rows], vessels, behaviours)
-        )
-    return pl.concat(parts).with_columns(segments["split"])
+def _archive_parts(run: RunFiles, segments: pl.DataFrame, vessels: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    embeddings, behaviours = scan_table(run.embeddings), BehaviourMap.load(run.behaviours)
+    clusters = read_table(run.clusters, ["segment_id", "cluster"])
+    segments = segments.join(clusters, "segment_id", "left", validate="1:1", maintain_order="left")
+    for start in progress(range(0, segments.height, PART_ROWS), "Archiving segments"):
+        part, embedded = segments.slice(start, PART_ROWS), embeddings.slice(start, PART_ROWS).collect()
+        if not embedded["segment_id"].equals(part["segment_id"]) or part["cluster"].has_nulls():
+            raise RuntimeError(f"{run.embeddings} or {run.clusters} was made from other segments than {run.segments}.")
+        # Opened anew, so that the pages of earlier parts leave memory.
+        store, rows = SegmentStore.open(run.store), start + np.arange(part.height)
+        embedding, cluster = embedded["embedding"].to_numpy(), part["cluster"].to_numpy()
+        yield archive_rows(part, store, rows, embedding, cluster, vessels, behaviours).with_columns(part["split"])
 
 
-def _reach(archive: pl.DataFrame, features: FeatureSettings) -> Box:
+def _with_register(vessels: pl.DataFrame, register: str | None) -> pl.DataFrame:
+    """New traffic brings ships that the run never heard, and that its register may know."""
+    if not register:
+        return vessels
+    facts = read_register(Path(register))
+    unheard = facts.join(vessels, "mmsi", "anti")
+    return pl.concat([vessels, list_vessels(unheard["mmsi"], unheard, None).with_columns(crawled=True)])
+
+
+def _reach(archive: pl.LazyFrame, features: FeatureSettings) -> Box:
     """The area of a run that set none: wherever it has segments, and their neighbours."""
-    lon, lat = (archive[f"path_{axis}"].to_numpy().ravel() for axis in ("lon", "lat"))
+    lon, lat = (paths.to_numpy().ravel() for paths in archive.select("path_lon", "path_lat").collect())
     west, south, east, north = (
         round(edge, 4) for edge in bounds_of(lon, lat, features.neighbours.radius_m + features.density.margin_m)
     )
     return west, south, east, north
 
 
-def _sample(archive: pl.DataFrame, store: SegmentStore, split: str, settings: SavedSettings) -> Sample:
+def _sample(
+    run: RunFiles, segments: pl.DataFrame, archive: pl.LazyFrame, split: str, settings: SavedSettings
+) -> Sample:
     """Whole voyages, drawn at random up to the limit."""
-    of_split = archive.select("traj_id", "split").with_row_index().filter(split=split)
+    of_split = segments.select("segment_id", "traj_id", "split").with_row_index().filter(split=split)
     voyages = of_split.group_by("traj_id").len().sort("traj_id").sample(fraction=1, shuffle=True, seed=settings.seed)
     drawn = voyages.filter(pl.col("len").cum_sum() - pl.col("len") < settings.scoring.sample_segments)
-    rows = of_split.join(drawn, "traj_id", "semi")["index"].sort().to_numpy()
-    table = archive[rows].drop("split")
-    return table, describe(store, rows, table["embedding"].to_numpy(), table["ship_group"])
+    chosen = of_split.join(drawn, "traj_id", "semi").sort("index")
+    is_chosen = pl.col("segment_id").is_in(chosen["segment_id"].implode())
+    table = archive.filter(is_chosen).drop("split").collect(engine="streaming")
+    described = [
+        describe(
+            SegmentStore.open(run.store), part["index"].to_numpy(), part["embedding"].to_numpy(), part["ship_group"]
+        )
+        for part in table.with_columns(chosen["index"]).iter_slices(BATCH)
+    ]
+    return table, Description.joined(described)

@@ -6,14 +6,19 @@ from typing import Any
 
 import polars as pl
 
+from wakescope.ais.ship_types import GROUPS
+from wakescope.clusters.behaviour_map import BehaviourMap
+from wakescope.features.day_split import PARTS
+from wakescope.scoring.anomaly import FEWEST_FOR_ALARM
 from wakescope.scoring.model import SavedSettings
 
 PACKAGES = ("wakescope", "torch", "numpy", "polars", "scipy", "scikit-learn")
-ENOUGH_TO_CALIBRATE = 300
+# Below these a calibration is called rough.
+ENOUGH_SEGMENTS, ENOUGH_VESSELS, ENOUGH_VOYAGES = 500, 30, 50
 
 
 def make_card(
-    settings: SavedSettings, segments: pl.DataFrame, encoder: str, calibrated_on: int, test: dict[str, Any]
+    segments: pl.DataFrame, encoder: str, calibrated_on: int, test: dict[str, Any], limits: list[str]
 ) -> dict[str, Any]:
     splits = segments.group_by("split").agg(
         segments=pl.len(),
@@ -22,25 +27,47 @@ def make_card(
         first_day=pl.min("day").cast(pl.String),
         last_day=pl.max("day").cast(pl.String),
     )
-    tested = segments.filter(split="test")["mmsi"].unique()
-    seen = tested.is_in(segments.filter(split="train")["mmsi"].implode()).sum()
-    limits = [
-        "The model knows one area. Traffic outside it is counted and left unscored.",
-        "Normal means like the training traffic, which nobody has checked. Unusual does not mean unsafe or unlawful.",
-        f"{seen} of the {len(tested)} test vessels also occur in training; scores on new vessels may be lower."
-        * bool(seen),
-        f"Only {calibrated_on} segments calibrate the percentiles, so the 99th is rough."
-        * (calibrated_on < ENOUGH_TO_CALIBRATE),
-        "No ship group is predicted or tested: too few vessels declare one." * ("accuracy" not in test),
-        "The model holds the names and tracks of the ships that it was made from.",
-    ]
     return {
         "encoder": encoder,
-        "data": splits.sort("segments", "split", descending=True).to_dicts(),
+        "data": splits.sort(pl.col("split").cast(pl.Enum(PARTS))).to_dicts(),
+        "calibrated_on": calibrated_on,
         "test": test,
-        "limits": [limit for limit in limits if limit],
+        "limits": limits,
         "versions": {"python": python_version(), **{package: version(package) for package in PACKAGES}},
     }
+
+
+def limits(segments: pl.DataFrame, validation: pl.DataFrame, groups: list[str], behaviours: BehaviourMap) -> list[str]:
+    """What this model cannot do, then what none can. `validation` calibrated it, and it predicts `groups`."""
+    lines = []
+    calibrating = (
+        f"Only {validation.height:,} segments of {validation['mmsi'].n_unique()} vessels calibrate the anomaly"
+    )
+    if validation.height < FEWEST_FOR_ALARM:
+        highest = 100 * validation.height / (validation.height + 1)
+        lines.append(f"{calibrating}: no percentile can exceed {highest:.1f}, so nothing is ever above the 99th.")
+    elif validation.height < ENOUGH_SEGMENTS or validation["mmsi"].n_unique() < ENOUGH_VESSELS:
+        lines.append(f"{calibrating}, so the 99th percentile is rough.")
+
+    if not groups:
+        lines.append("No ship group is predicted: fewer than two groups have enough training vessels.")
+    elif unlearnt := [group for group in GROUPS if group not in groups]:
+        lines.append(f"Too few training vessels to predict or contradict these groups: {', '.join(unlearnt)}.")
+    voyages = validation.filter(pl.col("ship_group").is_in(groups))["traj_id"].n_unique()
+    if groups and voyages < ENOUGH_VOYAGES:
+        lines.append(f"Only {voyages} voyages calibrate the probabilities of ship groups, so these are rough.")
+    if behaviours.undefined:
+        lines.append(f"There are no behaviours to tell apart: {behaviours.undefined.rstrip('.')}.")
+
+    tested = segments.filter(split="test")["mmsi"].unique()
+    if seen := tested.is_in(segments.filter(split="train")["mmsi"].implode()).sum():
+        lines.append(f"{seen} of the {len(tested)} test vessels also occur in training; new vessels may do worse.")
+    return [
+        *lines,
+        "The model knows one area. Traffic outside it is counted and left unscored.",
+        "Normal means like the training traffic, which nobody has checked. Unusual does not mean unsafe or unlawful.",
+        "The model holds the names and tracks of the ships that it was made from, and the run's vessel register.",
+    ]
 
 
 def score_lines(card: dict[str, Any], method: str) -> list[str]:
@@ -49,6 +76,8 @@ def score_lines(card: dict[str, Any], method: str) -> list[str]:
         f"{test['alarm_share'][method]:.1%} of {test['segments']:,} test segments lie above the 99th percentile of "
         f"anomaly (method `{method}`), where 1% is expected."
     ]
+    if card["calibrated_on"] < FEWEST_FOR_ALARM:
+        lines = ["The share of false alarms cannot be tested: too few segments calibrate the 99th percentile."]
     if "accuracy" in test:
         lines.append(
             f"The predicted ship group is the declared one for {test['accuracy']:.0%} of {test['voyages']:,} test "

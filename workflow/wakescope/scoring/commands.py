@@ -19,6 +19,7 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
     score.add_argument("--timezone", help="of stamps that carry no zone; default: as in training")
     score.add_argument("--date-order", choices=["day_first", "month_first"], help="default: as in training")
     score.add_argument("--columns", nargs="*", metavar="OURS=YOURS", help="such as mmsi=id; default: as in training")
+    score.add_argument("--vessels", type=Path, metavar="FILE", help="a register that fills what the broadcasts lack")
     score.set_defaults(run=run_score)
 
     similar.add_argument("--mmsi", type=int, required=True)
@@ -38,7 +39,7 @@ def run_score(arguments: argparse.Namespace) -> None:
     from wakescope.scoring.score import score
     from wakescope.scoring.scores import check_out_folder
 
-    reading = {"timezone": arguments.timezone, "date_order": arguments.date_order}
+    reading = {"timezone": arguments.timezone, "date_order": arguments.date_order, "vessels": arguments.vessels}
     if arguments.columns is not None:
         if not all("=" in pair for pair in arguments.columns):
             raise InputError("Write `--columns` as pairs, such as: --columns mmsi=id timestamp=time")
@@ -52,20 +53,15 @@ def run_score(arguments: argparse.Namespace) -> None:
 
 
 def run_similar(arguments: argparse.Namespace) -> None:
-    from datetime import datetime
-
     import polars as pl
 
     from wakescope.report.voyage_charts import similar_figure
     from wakescope.scoring.model import Model
     from wakescope.scoring.scores import Scores
-    from wakescope.scoring.similar import SegmentIndex
+    from wakescope.scoring.similar import SegmentIndex, as_utc
     from wakescope.storage.atomic import atomic_file
 
-    try:
-        at = datetime.fromisoformat(arguments.at)
-    except ValueError:
-        raise InputError(f"`--at {arguments.at}` is no time. Write it like 2025-11-03T14:20.") from None
+    at = as_utc(arguments.at)
     plot = arguments.plot or Path(f"similar-{arguments.mmsi}-{at:%Y%m%dT%H%M}.png")
     if plot.suffix.lower() not in (".png", ".pdf", ".svg"):
         raise InputError(f"`--plot {plot}` must end in .png, .pdf or .svg.")

@@ -1,6 +1,7 @@
 """Segments as the anomaly detectors and the type classifier see them. Nothing here comes from the calendar."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -20,6 +21,10 @@ class Description:
     statistics: np.ndarray  # [segments, 4, columns]: mean, deviation, least and most of each standardised column
     states: np.ndarray  # [segments, PATH_POINTS, 4]: metres east and north, and metres a second east and north
     declared: np.ndarray  # an index into GROUPS; the type classifier never reads it
+
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
     @property
     def expert(self) -> np.ndarray:

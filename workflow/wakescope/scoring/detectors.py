@@ -1,6 +1,7 @@
 """Three ways to say how far a segment lies from the training traffic.
 
-`fit` gives plain arrays. `score` gives a number for each segment, and each feature group's part in that number.
+`fit` gives plain arrays. `score` gives a number for each segment, and the part in it of each feature group that
+`channels` names; `route` has groups of its own.
 """
 
 from collections.abc import Callable

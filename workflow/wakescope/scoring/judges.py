@@ -7,6 +7,7 @@ from typing import Self
 import polars as pl
 from safetensors.numpy import load, save
 
+from wakescope.ais.ship_types import GROUPS
 from wakescope.scoring.anomaly import fit_anomaly, rate_anomaly
 from wakescope.scoring.description import Description
 from wakescope.scoring.detectors import DETECTORS, Arrays, Channels
@@ -28,10 +29,15 @@ class Judges:
         cls, training: Sample, validation: Sample, channels: Channels, settings: ScoringSettings, seed: int
     ) -> Self:
         """Fitted on `training`, and calibrated on `validation`."""
-        detectors = fit_anomaly(training[1], validation[1], channels, settings.anomaly, seed)
+        detectors = fit_anomaly(training[1], validation[1], settings.anomaly, seed)
         classifier = fit_voyage_type(training[1], training[0]["mmsi"].to_numpy(), settings.voyage_type, seed)
         classifier = calibrate(classifier, validation[1], validation[0]["traj_id"].to_numpy())
         return cls(detectors, classifier, channels, settings)
+
+    @property
+    def groups(self) -> list[str]:
+        """Those that the classifier can predict."""
+        return [GROUPS[group] for group in self.classifier.get("groups", [])]
 
     def judge(self, table: pl.DataFrame, description: Description) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The segments and the voyages. `table` holds whole voyages."""

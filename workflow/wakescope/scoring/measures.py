@@ -36,11 +36,13 @@ def reliability(voyages: pl.DataFrame) -> pl.DataFrame:
 
 
 def with_planted(table: pl.DataFrame, truth: pl.DataFrame) -> pl.DataFrame:
-    """Segments or voyages with `planted`: the simulator's anomaly at their middle, or null."""
-    middle = (pl.col("start") + (pl.col("end") - pl.col("start")) / 2).alias("middle")
-    legs = truth.select("mmsi", middle="start", planted="anomaly").sort("middle", maintain_order=True)
-    timed = table.with_columns(middle).sort("middle", maintain_order=True)
-    return timed.join_asof(legs, on="middle", by="mmsi", check_sortedness=False).drop("middle")
+    """Segments or voyages with `planted`: the simulator's anomaly during any part of them, or null."""
+    numbered = table.with_row_index()
+    legs = truth.drop_nulls("anomaly").select("mmsi", planted="anomaly", since="start", until="end")
+    during = numbered.select("index", "mmsi", "start", "end").join(legs, "mmsi")
+    during = during.filter(pl.col("since") < pl.col("end"), pl.col("start") < pl.col("until"))
+    planted = during.group_by("index").agg(pl.min("planted"))
+    return numbered.join(planted, "index", "left", maintain_order="left").drop("index")
 
 
 def planted_measures(segments: pl.DataFrame, truth: pl.DataFrame) -> pl.DataFrame:

@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
+from pydantic import ValidationError
 
+from wakescope.errors import InputError
 from wakescope.maps.shapes import Shapes
 from wakescope.scoring.manifest import check_manifest
 from wakescope.settings.ais import IngestSettings
@@ -38,8 +40,16 @@ class Model:
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
         self.fingerprint = check_manifest(self.folder)
-        self.settings = SavedSettings(**read_record(self.folder / "settings.json"))
         self.card = read_record(self.folder / "card.json")
+        try:
+            self.settings = SavedSettings(**read_record(self.folder / "settings.json"))
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise InputError(
+                f"The model in {folder} has settings that this wakescope does not know "
+                f"({'.'.join(map(str, fault['loc']))}: {fault['msg']}). "
+                f"Use the version that made it, {self.card['versions']['wakescope']}."
+            ) from None
 
     @cached_property
     def archive(self) -> pl.DataFrame:

@@ -1,5 +1,7 @@
-"""The workflow's stages, chained in memory with a model's settings and fitted parts."""
+"""The workflow's stages, chained with a model's settings and fitted parts."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,21 +10,23 @@ import polars as pl
 from wakescope.ais.ship_types import ship_group
 from wakescope.clusters.behaviour_map import BehaviourMap
 from wakescope.encoders.saved import SavedEncoder, load_encoder
-from wakescope.features.compute import compute_features
+from wakescope.features.compute import feature_slices
 from wakescope.features.density import Density
 from wakescope.features.layout import Layout, Scaler
-from wakescope.features.segments import segments_in_memory
+from wakescope.features.segments import Segments, cut_segments
 from wakescope.features.store import SegmentStore
 from wakescope.maps.grids import Grids
 from wakescope.scoring.archive import archive_rows
 from wakescope.scoring.description import BATCH, FEATURE_SET, describe
 from wakescope.scoring.judges import Judges
-from wakescope.storage.tables import read_table
-from wakescope.tracks.build import build_tracks
+from wakescope.storage.parts import write_parts
+from wakescope.storage.tables import read_table, scan_table
+from wakescope.tracks.build import TrackBuilder
 
 if TYPE_CHECKING:
     from wakescope.scoring.model import Model
 
+Judged = tuple[pl.DataFrame, pl.DataFrame]  # segments and voyages
 SIZES = ("length", "width", "to_bow", "to_stern", "to_port", "to_starboard")
 
 
@@ -48,21 +52,25 @@ class Pipeline:
             *(pl.coalesce(f"{name}_saved", name).alias(name) for name in SIZES),
         ).with_columns(ship_group=ship_group(pl.col("ship_type")))
 
-    def score_day(self, positions: pl.DataFrame, vessels: pl.DataFrame) -> tuple[pl.DataFrame, list[pl.DataFrame]]:
-        """One UTC day's audit, and its segments and voyages if it has any."""
-        settings = self.settings
-        day = build_tracks(positions, self.shapes, settings.tracks, settings.area)
-        features = compute_features(day.tracks, vessels, self.grids, self.density, settings.features)
-        table, store = segments_in_memory(features, self.scaler, settings.features)
-        if table.is_empty():
-            return day.audit, []
+    def score_day(self, positions: pl.DataFrame, vessels: pl.DataFrame) -> tuple[pl.DataFrame, list[Judged]]:
+        """One UTC day's audit, and its voyages some at a time. Each stage waits on disk: a busy day is gigabytes."""
+        builder, settings = TrackBuilder(self.shapes, self.settings.tracks), self.settings.features
+        with TemporaryDirectory() as scratch:
+            tracks, features = Path(scratch, "tracks.parquet"), Path(scratch, "features.parquet")
+            write_parts(builder.batches(positions.lazy()), tracks)
+            write_parts(feature_slices(scan_table(tracks), vessels, self.grids, self.density, settings), features)
+            parts = cut_segments(scan_table(features), self.scaler.origin, settings)
+            return builder.audit(), [self._judge(part, vessels) for part in parts if part.table.height]
+
+    def _judge(self, segments: Segments, vessels: pl.DataFrame) -> Judged:
+        table, store = segments.table, SegmentStore(segments.arrays, self.scaler)
         rows = np.arange(table.height)
         embedding = _embed(self.encoder, store)
         clusters = self.behaviours.assign(
             _embed(self.behaviours_encoder, store) if self.behaviours_encoder else embedding
         )
         archived = archive_rows(table, store, rows, embedding, clusters, vessels, self.behaviours)
-        return day.audit, list(self.judges.judge(archived, describe(store, rows, embedding, table["ship_group"])))
+        return self.judges.judge(archived, describe(store, rows, embedding, table["ship_group"]))
 
 
 def _embed(encoder: SavedEncoder, store: SegmentStore) -> np.ndarray:

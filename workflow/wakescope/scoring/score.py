@@ -17,8 +17,15 @@ from wakescope.scoring.scores import Scores
 from wakescope.settings.ais import AisSource
 
 
-def score(model: Model, files: str | Path | Sequence[str | Path], **reading: Any) -> Scores:
-    """`reading` may give `timezone`, `date_order` and `columns`. The defaults are those of the training files."""
+def score(
+    model: Model, files: str | Path | Sequence[str | Path], *, vessels: str | Path | None = None, **reading: Any
+) -> Scores:
+    """`vessels` is a register that fills what the broadcasts lack.
+
+    `reading` may give `timezone`, `date_order` and `columns`. The defaults are those of the training files.
+    """
+    if vessels and not Path(vessels).is_file():
+        raise InputError(f"`vessels`: there is no file {vessels}.")
     patterns = [str(files)] if isinstance(files, str | Path) else [str(file) for file in files]
     try:
         source = AisSource(name="new", files=patterns, **{**_as_in_training(model, reading), **reading})
@@ -31,17 +38,18 @@ def score(model: Model, files: str | Path | Sequence[str | Path], **reading: Any
     except InputError as error:
         raise InputError(str(error).replace("Setting `files`", "Nothing to score")) from None
     try:
-        return score_sources(model, [source])
+        return score_sources(model, [source], Path(vessels) if vessels else None)
     except MissingColumns:
         if "columns" in reading or not source.columns:
             raise
-        return score(model, files, **reading, columns={})  # not the training files' layout, but perhaps a known one
+        # Not the training files' layout, but perhaps a known one.
+        return score(model, files, vessels=vessels, **reading, columns={})
 
 
-def score_sources(model: Model, sources: list[AisSource]) -> Scores:
+def score_sources(model: Model, sources: list[AisSource], register: Path | None = None) -> Scores:
     settings = model.settings
     try:
-        traffic = read_traffic(sources, settings.area, settings.ingest)
+        traffic = read_traffic(sources, settings.area, settings.ingest, register)
     except NoTrafficInArea:
         raise InputError(
             f"All of this traffic lies outside the model's area, {list(settings.area)} (west, south, east, north). "
@@ -49,11 +57,12 @@ def score_sources(model: Model, sources: list[AisSource]) -> Scores:
         ) from None
     vessels = model.pipeline.vessel_facts(traffic.vessels)
     audits, judged = [traffic.audit], []
-    day = pl.col("timestamp").dt.date()
-    for date in progress(traffic.positions.select(day.unique().sort()).to_series(), "Scoring days"):
-        audit, tables = model.pipeline.score_day(traffic.positions.filter(day == date), vessels)
+    first = 0
+    for rows in progress(traffic.positions["timestamp"].dt.date().rle().struct.field("len"), "Scoring days"):
+        audit, parts = model.pipeline.score_day(traffic.positions.slice(first, rows), vessels)
         audits.append(audit)
-        judged += [tables] if tables else []
+        judged += parts
+        first += rows
     if not judged:
         least_s = settings.features.segments.min_steps * settings.tracks.step_s
         raise InputError(

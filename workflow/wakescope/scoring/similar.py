@@ -9,10 +9,31 @@ from wakescope.errors import InputError
 from wakescope.scoring.model import Model
 from wakescope.scoring.scores import Scores
 
+VOYAGE = ["source", "traj_id"]  # each source numbers a day's tracks by itself
+
+
+def as_utc(at: datetime | str) -> datetime:
+    """A time without a zone is UTC."""
+    try:
+        at = datetime.fromisoformat(at.strip().upper().removesuffix("UTC").strip()) if isinstance(at, str) else at
+        return at.astimezone(UTC) if at.tzinfo else at.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        raise InputError(f"`{at}` is no time that can be read. Write it like 2025-11-03T14:20.") from None
+
+
+def archived_copies(model: Model, scores: Scores) -> pl.DataFrame:
+    """The archive's segments, with their `split`, that overlap a scored voyage of the same ship."""
+    voyages = scores.voyages.select("mmsi", since="start", until="end", day=pl.col("start").dt.date())
+    archived = model.archive.select(
+        "segment_id", "traj_id", "mmsi", "start", "end", "split", day=pl.col("start").dt.date()
+    )
+    pairs = archived.join(voyages, ["mmsi", "day"])
+    return pairs.filter(pl.col("since") <= pl.col("end"), pl.col("start") <= pl.col("until")).unique("segment_id")
+
 
 class SegmentIndex:
     def __init__(self, segments: pl.DataFrame) -> None:
-        """`segments` are rows of a model's archive, of scored traffic, or of both."""
+        """`segments` are rows of a model's archive, of scored traffic, or of both. `source` says which."""
         self.segments = segments.drop("embedding").rechunk()
         embedding = segments["embedding"].to_numpy()
         self._centre = embedding.mean(axis=0)  # far from the origin, float32 would lose the small distances
@@ -22,18 +43,19 @@ class SegmentIndex:
 
     @classmethod
     def of(cls, model: Model, scores: Scores | None = None) -> "SegmentIndex":
-        """The model's archive and `scores`, which take the place of the archive's rows for the same ship and day."""
+        """The model's archive and `scores`, which take the place of the archive's copies of the same voyages."""
         archive = model.archive.drop("split").with_columns(source=pl.lit("archive"))
         if scores is None:
             return cls(archive)
         if scores.model != model.fingerprint:
             raise InputError(f"These scores were made by another model than {model.folder}. Score the files again.")
         scored = scores.segments.with_columns(source=pl.lit("scored")).select(archive.columns)
-        return cls(pl.concat([scored, archive.join(scored, ["mmsi", pl.col("start").dt.date()], "anti")]))
+        copies = archived_copies(model, scores)["traj_id"].implode()
+        return cls(pl.concat([scored, archive.filter(~pl.col("traj_id").is_in(copies))]))
 
-    def find(self, mmsi: int, at: datetime) -> int:
+    def find(self, mmsi: int, at: datetime | str) -> int:
         """The row of the ship's segment at that time, which is UTC unless it says otherwise."""
-        at = at.astimezone(UTC) if at.tzinfo else at.replace(tzinfo=UTC)
+        at = as_utc(at)
         away = pl.max_horizontal(pl.col("start") - at, at - pl.col("end"))
         own = self.segments.select("mmsi", "start", "end").with_row_index().filter(mmsi=mmsi).with_columns(away=away)
         if own.is_empty():
@@ -46,8 +68,10 @@ class SegmentIndex:
             )
         return int(nearest["index"])
 
-    def similar(self, mmsi: int, at: datetime, count: int = 10, source: str | None = None) -> pl.DataFrame:
+    def similar(self, mmsi: int, at: datetime | str, count: int = 10, source: str | None = None) -> pl.DataFrame:
         """The segment asked for, then the best segment of each of the `count` nearest other voyages."""
+        if count < 1 or source not in (None, "archive", "scored"):
+            raise InputError('`count` must be at least 1, and `source` "archive", "scored" or None.')
         row = self.find(mmsi, at)
         query = self.segments.slice(row, 1).with_columns(distance=pl.lit(0, pl.Float32))
         allowed = pl.col("source") == source if source else pl.lit(True)
@@ -55,7 +79,7 @@ class SegmentIndex:
 
     @staticmethod
     def voyage_of(segment: pl.DataFrame) -> pl.Expr:
-        return (pl.col("traj_id") == segment["traj_id"][0]) & (pl.col("mmsi") == segment["mmsi"][0])
+        return pl.all_horizontal(pl.col(key) == segment[key][0] for key in VOYAGE)
 
     def nearest(self, embedding: np.ndarray, own: pl.Expr, count: int, allowed: pl.Expr) -> pl.DataFrame:
         """Among the `allowed` rows, but for those that are its `own`."""
@@ -66,4 +90,4 @@ class SegmentIndex:
             rows = np.sort(rows[np.argpartition(rough, enough)[:enough]])
         found = self.segments[rows].with_columns(distance=np.linalg.norm(self._points[rows] - point, axis=1))
         found = found.sort("distance", maintain_order=True)
-        return found.unique(["traj_id", "mmsi"], keep="first", maintain_order=True).head(count)
+        return found.unique(VOYAGE, keep="first", maintain_order=True).head(count)

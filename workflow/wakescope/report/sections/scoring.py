@@ -8,12 +8,12 @@ import polars as pl
 from wakescope.report.page import write_page
 from wakescope.report.section import Section
 from wakescope.report.voyage_charts import comparison_figure
-from wakescope.scoring.anomaly import ALARM_PERCENTILE
+from wakescope.scoring.anomaly import ALARM_PERCENTILE, FEWEST_FOR_ALARM
 from wakescope.scoring.card import score_lines
 from wakescope.scoring.measures import planted_measures, with_planted
 from wakescope.scoring.model import Model
 from wakescope.scoring.scores import Scores
-from wakescope.scoring.similar import SegmentIndex
+from wakescope.scoring.similar import SegmentIndex, archived_copies
 
 NORMAL_SHOWN = 3
 KNOT_M_S = 1852 / 3600
@@ -34,14 +34,7 @@ def scoring_section(model: Model, scores: Scores, traffic: str, truth: pl.DataFr
     """`traffic` says which it is, "new" or "test". `truth` is the simulator's table of voyages."""
     section = Section("Unusual traffic", simulated=model.settings.simulated)
     segments, voyages = scores.segments, scores.voyages
-    unusual = (segments["anomaly"] > ALARM_PERCENTILE).sum()
-    section.finding(
-        f"{unusual:,} of {segments.height:,} segments of {traffic} traffic ({unusual / segments.height:.1%}) are more "
-        f"unusual than 99% of normal traffic. {voyages['contradicts'].sum():,} of {voyages.height:,} voyages "
-        "move unlike the type that they declare."
-    )
-    if outside := scores.audit.filter(reason=OUTSIDE)["rows"].sum():
-        section.finding(f"{outside:,} reports lie outside the model's area and were not scored.")
+    _findings(section, model, scores, traffic)
     _unusual_tracks(section, model, scores)
     _contradictions(section, voyages)
     behaviours = segments.group_by("cluster", "behaviour").agg(
@@ -60,13 +53,37 @@ def scoring_section(model: Model, scores: Scores, traffic: str, truth: pl.DataFr
     return section
 
 
+def _findings(section: Section, model: Model, scores: Scores, traffic: str) -> None:
+    count, calibrated_on = scores.segments.height, model.card["calibrated_on"]
+    unusual = (scores.segments["anomaly"] > ALARM_PERCENTILE).sum()
+    section.finding(
+        f"{unusual:,} of {count:,} segments of {traffic} traffic ({unusual / count:.1%}) are more unusual than 99% of "
+        "normal traffic."
+        if calibrated_on >= FEWEST_FOR_ALARM
+        else f"{count:,} segments of {traffic} traffic are ranked by how unusual they are. None can raise an alarm: "
+        f"the 99th percentile needs {FEWEST_FOR_ALARM} held-out segments, and the model had {calibrated_on}."
+    )
+    checked = scores.voyages.drop_nulls("declared_probability")
+    unchecked = scores.voyages.height - checked.height
+    section.finding(
+        f"{checked['contradicts'].sum():,} of {checked.height:,} voyages move unlike the type that they declare."
+        + f" Not checked, as the type is unknown or was not learnt: {unchecked:,} more." * bool(unchecked)
+        if checked.height
+        else "No declared type could be checked: the types are unknown, or the model did not learn them."
+    )
+    if outside := scores.audit.filter(reason=OUTSIDE)["rows"].sum():
+        section.finding(f"{outside:,} reports lie outside the model's area and were not scored.")
+    if trained_on := archived_copies(model, scores).filter(split="train").height:
+        section.finding(f"The model was trained on {trained_on:,} segments of this traffic, so those look too normal.")
+
+
 def _unusual_tracks(section: Section, model: Model, scores: Scores) -> None:
     section.heading("The most unusual tracks")
     section.text(
         "Orange is a voyage, with its most unusual segment in bold. Blue are the training segments nearest to that one "
         "in the embedding, from its declared group where there are any. Times are UTC."
     )
-    index = SegmentIndex(model.archive.filter(split="train"))
+    index = SegmentIndex(model.archive.filter(split="train").with_columns(source=pl.lit("archive")))
     top = scores.voyages.sort("peak_score", descending=True, maintain_order=True).head(
         model.settings.scoring.unusual_tracks
     )
@@ -75,7 +92,8 @@ def _unusual_tracks(section: Section, model: Model, scores: Scores) -> None:
         peak = voyage.filter(start=row["peak_at"])
         same_group = pl.col("ship_group").eq_missing(row["ship_group"])
         allowed = same_group if row["ship_group"] and index.segments.select(same_group.any()).item() else pl.lit(True)
-        normal = index.nearest(peak["embedding"].to_numpy()[0], index.voyage_of(peak), NORMAL_SHOWN, allowed)
+        itself = (pl.col("mmsi") == row["mmsi"]) & pl.col("end").is_between(row["start"], row["end"])
+        normal = index.nearest(peak["embedding"].to_numpy()[0], itself, NORMAL_SHOWN, allowed)
         speeds = ", ".join(f"{speed / KNOT_M_S:.1f}" for speed in normal["speed"])
         lines = [
             f"MMSI {row['mmsi']}, {row['ship_group'] or 'type unknown'}, {row['peak_at']:%Y-%m-%d %H:%M}",
