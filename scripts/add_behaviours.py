@@ -10,11 +10,8 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0]):
-    segments = None
-    if snakemake.input.behaviours:
-        times, behaviours = snakemake.input.behaviours
-        segments = read_table(times, ["segment_id", "mmsi", "start", "end"]).join(
-            read_table(behaviours, ["segment_id", "cluster", "name"]), on="segment_id", maintain_order="left"
-        )
+    times = read_table(snakemake.input.segments, ["segment_id", "mmsi", "start", "end"])
+    behaviours = read_table(snakemake.input.behaviours, ["segment_id", "cluster", "name"])
+    segments = times.join(behaviours, on="segment_id", maintain_order="left")
     windows = read_table(snakemake.input.windows)
     write_table(add_behaviours(windows, segments, snakemake.params.window_s), snakemake.output[0])

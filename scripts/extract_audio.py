@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0]):
-    settings, audio_folder = LabellingJob(**snakemake.params.job), snakemake.params.audio_folder
-    path = Path(settings.folder or snakemake.input.table)
-    source = read_source(snakemake.wildcards.job, settings, path, audio_folder and Path(audio_folder))
+    settings = LabellingJob(**snakemake.params.job)
+    source = read_source(snakemake.wildcards.job, settings, Path(settings.folder or snakemake.input.table))
     extract_audio(source, settings.sound, snakemake.output[0], may_be_empty=bool(settings.hydrophone))

@@ -7,8 +7,8 @@ include: "labels_inputs.smk"
 check_labelling()
 
 HYDROPHONE_WINDOWS = f"{RESULTS}/hydrophones/{{hydrophone}}/windows.parquet"
-# The same without behaviours, so that a change to the encoders or clusters extracts no audio again.
-PLAIN_WINDOWS = f"{WORK}/hydrophones/{{hydrophone}}.parquet"
+# A table of its own, so that labelling from AIS needs no training, and new clusters extract no audio again.
+BEHAVIOUR_WINDOWS = f"{RESULTS}/hydrophones/{{hydrophone}}/windows_with_behaviours.parquet"
 LABELS_TARGET = [
     *expand(f"{RESULTS}/labels/{{job}}/scores.parquet", job=JOBS),
     *expand(HYDROPHONE_WINDOWS, hydrophone=settings.hydrophones),
@@ -26,7 +26,7 @@ rule find_lone_ships:
         positions=lambda w: daily(f"{RESULTS}/positions/{{day}}.parquet")(w),
         vessels=f"{RESULTS}/vessels.parquet",
     output:
-        windows=PLAIN_WINDOWS,
+        windows=HYDROPHONE_WINDOWS,
         recordings=f"{RESULTS}/hydrophones/{{hydrophone}}/recordings.parquet",
     log:
         f"{LOGS}/find_lone_ships/{{hydrophone}}.log",
@@ -39,8 +39,8 @@ rule find_lone_ships:
         runtime=60,
     params:
         code=code("find_lone_ships"),
-        hydrophone=lambda w: {**settings.hydrophones[w.hydrophone].plain(), "behaviours": False},
-        recordings=lambda w: recordings_fingerprint(settings.hydrophones[w.hydrophone], f"hydrophones.{w.hydrophone}"),
+        hydrophone=lambda w: settings.hydrophones[w.hydrophone].plain(),
+        recordings=lambda w: recordings_fingerprint(f"hydrophones.{w.hydrophone}"),
         area=settings.area and list(settings.area),
     script:
         "../../scripts/find_lone_ships.py"
@@ -48,10 +48,11 @@ rule find_lone_ships:
 
 rule add_behaviours:
     input:
-        windows=PLAIN_WINDOWS,
-        behaviours=behaviour_tables,
+        windows=HYDROPHONE_WINDOWS,
+        segments=f"{RESULTS}/segments.parquet",
+        behaviours=f"{RESULTS}/clusters/behaviours.parquet",
     output:
-        HYDROPHONE_WINDOWS,
+        BEHAVIOUR_WINDOWS,
     log:
         f"{LOGS}/add_behaviours/{{hydrophone}}.log",
     benchmark:
@@ -70,7 +71,7 @@ rule add_behaviours:
 
 rule extract_audio:
     input:
-        table=lambda w: job_table(w.job, PLAIN_WINDOWS),
+        table=lambda w: job_table(w.job, HYDROPHONE_WINDOWS),
     output:
         directory(f"{RESULTS}/labels/{{job}}/audio"),
     log:
@@ -85,15 +86,14 @@ rule extract_audio:
     params:
         code=code("extract_audio"),
         job=audio_settings,
-        recordings=lambda w: recordings_fingerprint(JOBS[w.job], f"labelling.{w.job}"),
-        audio_folder=lambda w: job_audio_folder(w.job),
+        recordings=lambda w: recordings_fingerprint(f"labelling.{w.job}"),
     script:
         "../../scripts/extract_audio.py"
 
 
 rule fit_labels:
     input:
-        table=lambda w: job_table(w.job, HYDROPHONE_WINDOWS),
+        table=lambda w: job_table(w.job, BEHAVIOUR_WINDOWS if wants_behaviours(w.job) else HYDROPHONE_WINDOWS),
         audio=lambda w: f"{RESULTS}/labels/{w.job}/audio" if uses_audio(w.job) else [],
         codebook=job_codebook,
     output:
@@ -110,7 +110,7 @@ rule fit_labels:
     params:
         code=code("fit_labels"),
         job=lambda w: JOBS[w.job].plain(),
-        schemes=job_schemes,
+        schemes=lambda w: job_schemes(w.job),
         seed=settings.seed,
     script:
         "../../scripts/fit_labels.py"
@@ -121,7 +121,7 @@ rule report_labels:
         jobs=expand(f"{RESULTS}/labels/{{job}}/summary.json", job=JOBS),
         tables=expand(f"{RESULTS}/labels/{{job}}/{{file}}", job=JOBS, file=JOB_FILES),
         audio=[f"{RESULTS}/labels/{name}/audio" for name in JOBS if uses_audio(name)],
-        windows=expand(HYDROPHONE_WINDOWS, hydrophone=settings.hydrophones),
+        windows=expand(BEHAVIOUR_WINDOWS, hydrophone=settings.hydrophones),
         recordings=expand(f"{RESULTS}/hydrophones/{{name}}/recordings.parquet", name=settings.hydrophones),
     output:
         section("labels"),

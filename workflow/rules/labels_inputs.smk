@@ -1,6 +1,11 @@
 """What the labelling rules read, and the checks on how jobs refer to each other."""
 
+import hashlib
+from functools import cache
+
+from wakescope.ais.files import signature
 from wakescope.settings.base import suggest
+from wakescope.storage.headers import name_key
 
 JOBS = settings.labelling
 JOB_FILES = [
@@ -15,21 +20,23 @@ def check_labelling():
         stop("Setting `hydrophones`: recordings take their labels from AIS, so `ais` is needed too.")
     for name, job in JOBS.items():
         where = f"Setting `labelling.{name}"
+        if job.codebook in JOBS and JOBS[job.codebook].codebook:
+            stop(f"{where}.codebook`: the job {job.codebook} fits no codebook of its own.")
         if job.hydrophone and job.hydrophone not in settings.hydrophones:
             known = suggest(job.hydrophone, list(settings.hydrophones)) if settings.hydrophones else ""
             stop(f"{where}.hydrophone`: `hydrophones` has no entry {job.hydrophone}. {known}")
+        if job.hydrophone and uses_audio(name) and job.sound.window_s > settings.hydrophones[job.hydrophone].window_s:
+            stop(f"{where}.sound.window_s` is longer than `hydrophones.{job.hydrophone}.window_s`, so none would fit.")
         if job.table and Path(job.table).is_dir():
             stop(f"{where}.table`: {job.table} is a folder. For a folder of recordings, write `folder`.")
         if job.folder and not Path(job.folder).is_dir():
             stop(f"{where}.folder`: there is no folder {job.folder} (paths start at {Path.cwd()}).")
-        if job.codebook in JOBS and JOBS[job.codebook].codebook:
-            stop(f"{where}.codebook`: the job {job.codebook} fits no codebook of its own.")
 
 
 def uses_audio(name):
     job = JOBS[name]
     if job.codebook in JOBS:
-        return job.has_audio and uses_audio(job.codebook)
+        return job.has_audio and JOBS[job.codebook].has_audio and bool(JOBS[job.codebook].audio_features)
     return job.has_audio and bool(job.audio_features)
 
 
@@ -55,35 +62,38 @@ def audio_settings(wildcards):
     return job.plain("table", "folder", "hydrophone", "audio", "sound", *([] if job.hydrophone else ["keep"]))
 
 
-def job_schemes(wildcards):
-    used = {name.lower() for name in JOBS[wildcards.job].labels}
+def job_schemes(job_name):
+    used = {name.lower() for name in JOBS[job_name].labels}
     return {name: scheme.plain() for name, scheme in settings.schemes.items() if name.lower() in used}
 
 
-def recordings_fingerprint(owner, setting):
-    """Changes with the recordings of a job or a hydrophone. They are no inputs, since one may be missing."""
-    from wakescope.labels.sources import folder_fingerprint, table_fingerprint
+@cache
+def recordings_of(setting):
+    """The recordings of `labelling.NAME` or `hydrophones.NAME`, each with a stamp that changes when the file does."""
+    from wakescope.labels.sources import existing_recordings
 
+    group, name = setting.split(".", 1)
+    owner = getattr(settings, group)[name]
     if getattr(owner, "hydrophone", None):
-        return recordings_fingerprint(settings.hydrophones[owner.hydrophone], f"hydrophones.{owner.hydrophone}")
-    if not owner.table:
-        return folder_fingerprint(Path(owner.folder))
+        return recordings_of(f"hydrophones.{owner.hydrophone}")
     # A table that a rule of this run writes is not there yet when the run is planned.
-    if owner.table.startswith(f"{RESULTS}/"):
-        return ""
+    if owner.table and users_file(owner.table, f"{setting}.table").startswith(f"{RESULTS}/"):
+        return {}
     try:
-        return table_fingerprint(Path(owner.table), owner.audio, f"Setting `{setting}.audio`: {owner.table}")
+        paths = existing_recordings(Path(owner.table or owner.folder), owner.audio, setting)
     except InputError as error:
         stop(error)
+    return {str(path): signature(path) for path in paths}
 
 
-def behaviour_tables(wildcards):
-    if settings.hydrophones[wildcards.hydrophone].behaviours:
-        return [f"{RESULTS}/segments.parquet", f"{RESULTS}/clusters/behaviours.parquet"]
-    return []
+def recordings_fingerprint(setting):
+    """Stands for the recordings, which are no inputs: a missing one is counted, and does not stop the run."""
+    return hashlib.sha256(str(recordings_of(setting)).encode()).hexdigest()[:16]
 
 
-def job_audio_folder(name):
-    """Where the paths in a hydrophone's windows start."""
-    hydrophone = JOBS[name].hydrophone
-    return hydrophone and f"{RESULTS}/hydrophones/{hydrophone}"
+def wants_behaviours(name):
+    """Only a job that names one of these columns waits for the encoders and clusters."""
+    job = JOBS[name]
+    own = [scheme["column"] for scheme in job_schemes(name).values()]
+    columns = [*job.labels, *job.keep, *(job.features or []), job.group or "", *own]
+    return any(name_key(column) in ("behaviour", "behaviourcluster") for column in columns)

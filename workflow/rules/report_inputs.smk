@@ -29,25 +29,9 @@ def all_inputs(wildcards):
 
 def all_recordings(wildcards):
     """Each recording's path, with a stamp that changes when the file does."""
-    owners = {f"labelling.{name}": job for name, job in JOBS.items() if job.has_audio and not job.hydrophone}
-    owners |= {f"hydrophones.{name}": entry for name, entry in settings.hydrophones.items()}
-    return {str(path): signature(path) for setting, owner in owners.items() for path in recordings_of(owner, setting)}
-
-
-def recordings_of(owner, setting):
-    from wakescope.labels.public_sets import audio_files
-    from wakescope.labels.sources import find_column, read_user_table, recording_paths
-
-    if not owner.table:
-        return audio_files(Path(owner.folder))
-    if owner.table.startswith(f"{RESULTS}/"):
-        return []
-    try:
-        rows = read_user_table(users_file(owner.table, f"{setting}.table"), expected=[owner.audio])
-        files = rows[find_column(rows, owner.audio, f"Setting `{setting}.audio`: {owner.table}")].unique()
-    except InputError as error:
-        stop(error)
-    return sorted(path for path in recording_paths(files, Path(owner.table).parent) if path.is_file())
+    owners = [f"labelling.{name}" for name, job in JOBS.items() if job.has_audio]
+    owners += [f"hydrophones.{name}" for name in settings.hydrophones]
+    return {path: stamp for owner in owners for path, stamp in recordings_of(owner).items()}
 
 
 def report_code(wildcards):

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from wakescope.acoustics.demon import ENVELOPE_HZ, demon_spectrum, envelope
-from wakescope.acoustics.lofar import lofar_spectra
+from wakescope.acoustics.lofar import LOWEST_HZ, lofar_spectra
 from wakescope.acoustics.propeller import estimate_propeller
 from wakescope.acoustics.spectral import spectral_features, spectral_names
 from wakescope.acoustics.streams import Clip, Samples, UnusableAudio, read_header, stream
@@ -42,7 +42,7 @@ class Analysis:
     windows: pl.DataFrame
     """`clip` (its place in the list), `offset_s` in the file, and every feature."""
     recordings: pl.DataFrame
-    """A row per clip. LOFAR runs from 1 Hz in steps of 1 Hz, DEMON from 0 in steps of 1 / demon_segment_s."""
+    """A row per clip. LOFAR runs from 10 Hz in steps of 1 Hz, DEMON from 0 in steps of 1 / demon_segment_s."""
     rate_hz: int
 
 
@@ -88,7 +88,8 @@ def common_rate(clips: Sequence[Clip], sound: SoundSettings) -> int:
 def _analyse_clip(clip: Clip, rate_hz: int, sound: SoundSettings) -> tuple[Samples, dict[str, Any]]:
     recorded_hz, duration_s = read_header(clip.path)
     window_size = sound.window_s * rate_hz
-    rows, envelopes, lofar_sum_db, windows_seen = [], [], np.zeros(int(sound.lofar_top_hz)), 0
+    rows, envelopes, windows_seen = [], [], 0
+    lofar_sum_db = np.zeros(int(sound.lofar_top_hz) - LOWEST_HZ + 1)
     for block in stream(clip, rate_hz, sound.window_s * max(1, BLOCK_S // sound.window_s)):
         if len(block) >= rate_hz:
             envelopes.append(envelope(block[: len(block) // rate_hz * rate_hz], rate_hz, sound.demon_band_hz))

@@ -9,6 +9,8 @@ from scipy import fft, signal
 from wakescope.acoustics.streams import Samples
 
 ENVELOPE_HZ = 500
+# Welch's method holds the spectra of all its segments: gigabytes for a day's recording.
+SEGMENTS_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,14 @@ def demon_spectrum(envelopes: Samples, segment_s: float, top_hz: float, *, bins_
     length = envelopes.shape[-1]
     segment = min(length, round(segment_s * ENVELOPE_HZ))
     level = np.maximum(envelopes.mean(axis=-1, keepdims=True), np.finfo(np.float32).tiny)
-    hz, power = signal.welch(envelopes / level, ENVELOPE_HZ, nperseg=segment, nfft=bins_per_hz * ENVELOPE_HZ)
-    shown = slice(round(top_hz * bins_per_hz) + 1)
-    segments = (length - segment) // (segment - segment // 2) + 1
+    hop = segment - segment // 2
+    segments = (length - segment) // hop + 1
+    hz = np.arange(round(top_hz * bins_per_hz) + 1) / bins_per_hz
+    power = np.zeros((*envelopes.shape[:-1], len(hz)))
+    for first in range(0, segments, SEGMENTS_AT_ONCE):
+        count = min(SEGMENTS_AT_ONCE, segments - first)
+        part = envelopes[..., first * hop : (first + count - 1) * hop + segment] / level
+        mean = signal.welch(part, ENVELOPE_HZ, nperseg=segment, nfft=bins_per_hz * ENVELOPE_HZ)[1]
+        power += mean[..., : len(hz)] * count / segments
     # Segments that overlap by half are not quite independent (Welch 1967).
-    return DemonSpectrum(hz[shown], power[..., shown], ENVELOPE_HZ / segment, max(1.0, segments * 9 / 11))
+    return DemonSpectrum(hz, power, ENVELOPE_HZ / segment, max(1.0, segments * 9 / 11))

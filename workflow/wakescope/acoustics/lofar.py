@@ -8,13 +8,15 @@ from wakescope.acoustics.streams import Samples
 # The first pass replaces what stands this far above the background, so that a line does not raise its neighbours'.
 LINE_DB = 4.0
 GAP_BINS = 5
+# Below this, swell and the recorder's drift rise so steeply that they would pass for the strongest line.
+LOWEST_HZ = 10
 
 
 def lofar_spectra(windows: Samples, rate_hz: int, top_hz: float, background_hz: int) -> Samples:
-    """A row per window: decibels above the background at 1, 2, ... `top_hz` Hz."""
+    """A row per window: decibels above the background at each Hz from LOWEST_HZ to `top_hz`."""
     seconds = windows.reshape(len(windows), -1, rate_hz)
     taper = signal.get_window("hann", rate_hz).astype(np.float32)
-    lines = fft.rfft((seconds - seconds.mean(axis=2, keepdims=True)) * taper)[..., 1 : int(top_hz) + 1]
+    lines = fft.rfft((seconds - seconds.mean(axis=2, keepdims=True)) * taper)[..., LOWEST_HZ : int(top_hz) + 1]
     level_db = 10 * np.log10(np.mean(np.abs(lines) ** 2, axis=1) + np.finfo(np.float32).tiny)
     return level_db - split_window_background(level_db, background_hz)
 

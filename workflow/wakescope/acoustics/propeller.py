@@ -12,6 +12,8 @@ Array = NDArray[np.float64]
 BACKGROUND_HZ = 5.0
 # What is assumed of lines: how many peaks are real, their power over the background, how many harmonics show.
 LINE_SHARE, LINE_POWER, HARMONIC_SHOWS = 0.03, 10.0, 0.5
+# The shaft's own line shows more often. Without that, half the true rate explains the lines just as well.
+SHAFT_SHOWS = 0.8
 # A line lies this far from its harmonic: a share of the resolution, and a share of its frequency as the shaft drifts.
 BLUR, DRIFT = 0.25, 0.002
 CANDIDATE_STEP = 0.001
@@ -37,11 +39,13 @@ def estimate_propeller(spectrum: DemonSpectrum, shaft_hz: tuple[float, float], b
     nearness = np.exp(-0.5 * ((spectrum.hz[:, None] - line_hz) / spread_hz) ** 2) / (spread_hz * np.sqrt(2 * np.pi))
     lines_per_hz = max(is_real.sum(), 1) / spectrum.hz[-1]
     # How much likelier the lines are if a harmonic lies at this frequency than if they fall at random.
-    evidence = np.log(1 - HARMONIC_SHOWS + HARMONIC_SHOWS * (nearness @ is_real) / lines_per_hz)
+    likelier = (nearness @ is_real) / lines_per_hz
 
     rates_hz = np.exp(np.arange(np.log(shaft_hz[0]), np.log(shaft_hz[1]) + CANDIDATE_STEP / 2, CANDIDATE_STEP))
-    combs_hz = rates_hz[:, None] * np.arange(1, blades[1] + 2)
-    scores = np.interp(combs_hz, spectrum.hz, evidence, right=0).sum(axis=1)
+    harmonics = np.arange(1, blades[1] + 2)
+    shows = np.where(harmonics == 1, SHAFT_SHOWS, HARMONIC_SHOWS)
+    at_harmonics = np.interp(rates_hz[:, None] * harmonics, spectrum.hz, likelier, right=1)
+    scores = np.log(1 - shows + shows * at_harmonics).sum(axis=1)
     rate_hz = float(rates_hz[scores.argmax()])
     no_comb = np.log(len(rates_hz))  # beforehand as likely as all rates together
     belief = special.softmax(np.append(scores, no_comb))[:-1]

@@ -12,6 +12,7 @@ from wakescope.storage.numbers import is_gap, parse_numbers, possible_marks
 IDENTIFIER_WORDS = {"id", "uid", "uuid", "mmsi", "imo", "eni", "callsign", "name", "shipid", "vesselid", "userid"}
 IDENTIFIER_NAMES = {"imonumber", "mmsinumber", "lrimoshipno", "callsign", "vessel", "ship", "recording", "file"}
 LABEL_WORDS = {"type", "shiptype", "vesseltype", "class", "label", "category", "code", "cluster", "group", "target"}
+SERIAL_NAME = re.compile(r"(hull|yard|ship|vessel|serial|official|registry|registration|record|file)(no|nr|number)$")
 # How and when an item was recorded or filed says nothing about the ship.
 BOOKKEEPING_WORDS = {"index", "idx", "unnamed", "date", "timestamp", "datetime", "fold", "split", "offset", "duration"}
 BOOKKEEPING_NAMES = {
@@ -27,7 +28,8 @@ LENGTH_NAMES = ("length", "lengthm", "loa", "loam", "lengthoverall")
 
 
 def words(name: str) -> set[str]:
-    return set(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+    """Both with and without a break before each capital: `ShipLength` has length, and `Power (kW)` has kw."""
+    return set(re.findall(r"[^\W\d_]+", f"{name} {re.sub(r'(?<=[a-z])(?=[A-Z])', ' ', name)}".lower()))
 
 
 def is_identifier(name: str) -> bool:
@@ -35,7 +37,7 @@ def is_identifier(name: str) -> bool:
 
 
 def why_no_feature(name: str) -> str | None:
-    if is_identifier(name):
+    if is_identifier(name) or SERIAL_NAME.search(name_key(name)):
         return "an identifier"
     if words(name) & LABEL_WORDS:
         return "a label or code"
@@ -44,10 +46,13 @@ def why_no_feature(name: str) -> str | None:
     return None
 
 
+def all_named_like(table: pl.DataFrame, names: Iterable[str]) -> list[str]:
+    return [column for name in names for column in table.columns if name_key(column) == name]
+
+
 def named_like(table: pl.DataFrame, names: Iterable[str]) -> str | None:
     """The column with the first of these names; an empty one only if there is no other."""
-    found = [column for name in names for column in table.columns if name_key(column) == name]
-    return min(found, key=lambda column: not table[column].count(), default=None)
+    return min(all_named_like(table, names), key=lambda column: not table[column].count(), default=None)
 
 
 def as_text(column: pl.Series) -> pl.Series:
@@ -72,7 +77,9 @@ def as_categories(column: pl.Series) -> pl.Series:
 def as_numbers(column: pl.Series, positive_words: Iterable[str] = ()) -> pl.Series:
     """Null for what is no finite number, and for 0 or less where the column's name has one of `positive_words`."""
     numbers = column.cast(pl.Float64) if _has_number_type(column) else _numbers_among_words(column.cast(pl.String))
-    is_positive = words(column.name) & {word.lower() for word in positive_words}
+    # A few negative values are placeholders such as -1. More are logarithms or scores, in which 0 is a value too.
+    is_signed = numbers.filter(numbers < 0).n_unique() > 3
+    is_positive = words(column.name) & {word.lower() for word in positive_words} and not is_signed
     is_valid = numbers.is_finite() & (numbers > (0 if is_positive else -float("inf")))
     return numbers.set(~is_valid.fill_null(False), None).alias(column.name)
 

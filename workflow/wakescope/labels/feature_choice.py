@@ -48,6 +48,8 @@ def default_features(
                 reason = f"the scheme {name} is made from it"
             elif not reason and _is_a_recoding(column, labels.values):
                 reason = f"the labels of {name} as numbers"
+        if not reason and _counts_or_names_rows(as_numbers(column).drop_nulls()):
+            reason = "an identifier, by its values"
         if not reason and as_numbers(column).drop_nulls().n_unique() < 2:
             reason = "the same in every row"
         if reason:
@@ -59,6 +61,14 @@ def default_features(
 
 def _is_numeric(column: pl.Series) -> bool:
     return len(stray_words(column)) <= STRAY_SHARE * column.count()
+
+
+def _counts_or_names_rows(numbers: pl.Series) -> bool:
+    """A running number, or MMSIs under another name."""
+    if len(numbers) < 10 or (numbers != numbers.round()).any():
+        return False
+    is_running = (numbers.sort().diff() == 1).all()
+    return is_running or numbers.is_between(2e8, 8e8).sum() > 0.9 * len(numbers)
 
 
 def _is_a_recoding(column: pl.Series, labels: pl.Series) -> bool:

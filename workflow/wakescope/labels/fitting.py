@@ -31,7 +31,7 @@ SCORE_SCHEMA = pl.Schema(
         "label": pl.String(),
         "accuracy": pl.Float64(),
         "items": pl.Int64(),
-        **dict.fromkeys(("chance", "held_out", "held_out_chance"), pl.Float64()),
+        **dict.fromkeys(("chance", "p_value", "held_out", "held_out_chance", "held_out_p_value"), pl.Float64()),
     }
 )
 SILHOUETTE_SCHEMA = pl.Schema({"method": pl.String(), "k": pl.Int64(), "silhouette": pl.Float64()})
@@ -91,8 +91,9 @@ def fit_job(
     labelled = items.table.with_columns(
         *items.labels.values(), *(pl.Series(f"cluster_{method}", found) for method, found in clusters.items()), *mapped
     )
-    heard = items.values[:, len(items.table_features) :] if items.audio_features else items.values
-    nearest = nearest_recordings(heard, items.origins, job.nearest)
+    # Beside audio, and from a hydrophone, the table's features are facts of a ship that is already known.
+    known_facts = len(items.table_features) if items.audio_features or job.hydrophone else 0
+    nearest = nearest_recordings(items.values[:, known_facts:], items.origins, job.nearest)
     curves = [(method, *point) for method, codebook in codebooks.items() for point in codebook.silhouettes.items()]
     tables = {
         "scores": _scores(items, codebooks, clusters, fit, job, seed),
@@ -155,7 +156,9 @@ def _scores(
             scores = score_trials([Trial(clusters[method], everything, everything)], labels, groups, job.shuffles, seed)
             if held_out[method]:
                 unseen = score_trials(held_out[method], labels, groups, job.shuffles, seed)
-                scores = scores.with_columns(held_out=unseen["accuracy"], held_out_chance=unseen["chance"])
+                scores = scores.with_columns(
+                    held_out=unseen["accuracy"], held_out_chance=unseen["chance"], held_out_p_value=unseen["p_value"]
+                )
             k = pl.lit(codebook.partition.k, pl.Int64)
             parts.append(scores.with_columns(method=pl.lit(method), scheme=pl.lit(labels.name), k=k))
     return pl.concat(parts, how="diagonal")

@@ -117,10 +117,8 @@ def describe_windows(windows: pl.DataFrame, vessels: pl.DataFrame, hydrophone: H
     )
 
 
-def add_behaviours(windows: pl.DataFrame, segments: pl.DataFrame | None, window_s: int) -> pl.DataFrame:
+def add_behaviours(windows: pl.DataFrame, segments: pl.DataFrame, window_s: int) -> pl.DataFrame:
     """`segments` has mmsi, start, end, cluster and name. A window takes those of the segment that holds its middle."""
-    if segments is None:
-        return windows.with_columns(behaviour_cluster=pl.lit(None, pl.Int64), behaviour=pl.lit(None, pl.String))
     middles = windows.select("mmsi", start=pl.col("start") + timedelta(seconds=window_s / 2))
     found = middles.join_asof(segments.sort("start"), on="start", by="mmsi", check_sortedness=False)
     # A segment's last point stands for the step after it too, or there would be a hole before the next segment.
@@ -162,7 +160,8 @@ def _judge(windows: pl.DataFrame, positions: pl.DataFrame, hydrophone: Hydrophon
     ends = starts + hydrophone.window_s
     near = within(legs, hydrophone.clear_m).overlapping(starts, ends)
     close = within(legs, hydrophone.range_m).holder(starts, ends)
-    is_covered = coverage(reports["t"], hydrophone.coverage_gap_s).holder(starts, ends).is_not_null().to_numpy()
+    heard_nearby = reports["t"].filter(np.hypot(x, y) <= hydrophone.clear_m + hydrophone.coverage_m)
+    is_covered = coverage(heard_nearby, hydrophone.coverage_gap_s).holder(starts, ends).is_not_null().to_numpy()
     in_doubt = ~is_covered | (possibly_within(legs, hydrophone).overlapping(starts, ends) > 0)
     presence = np.select(
         [near > 1, in_doubt, near == 0, close.is_null().to_numpy()], [SEVERAL, UNKNOWN, BACKGROUND, DISTANT], SHIP

@@ -24,10 +24,9 @@ NEAREST_SCHEMA = pl.Schema(
 def nearest_recordings(values: Points, origins: pl.DataFrame, count: int) -> pl.DataFrame:
     """Candidates are of a known vessel, and share neither file nor passage. `chance` is this vessel's share."""
     keys = ["recording", "passage", "vessel"]
-    features = pl.DataFrame(values, orient="row").fill_nan(None)
-    means = origins.hstack(features).drop_nulls("recording").group_by(keys, maintain_order=True).mean()
-    if means.height < 3:
+    if origins["recording"].drop_nulls().n_unique() < 3 or not (features := _measured(values, origins)).width:
         return NEAREST_SCHEMA.to_frame()
+    means = origins.hstack(features).drop_nulls("recording").group_by(keys, maintain_order=True).mean()
     vectors = means.drop(keys).to_numpy()
     vectors = Scaler.fit(vectors).apply(vectors)
     recording, passage, vessel = (means[key].rank("dense").cast(pl.Float64).to_numpy() for key in keys)
@@ -37,7 +36,8 @@ def nearest_recordings(values: Points, origins: pl.DataFrame, count: int) -> pl.
         allowed = (recording[rows, None] != recording) & (passage[rows, None] != passage) & ~np.isnan(vessel)
         distances = np.where(allowed, _distances(vectors[rows], vectors), np.inf)
         chance = (allowed & (vessel[rows, None] == vessel)).sum(axis=1) / np.maximum(allowed.sum(axis=1), 1)
-        order = np.argsort(distances, axis=1, kind="stable")[:, :count]
+        few = np.sort(np.argpartition(distances, min(count, means.height) - 1, axis=1)[:, :count], axis=1)
+        order = np.take_along_axis(few, np.take_along_axis(distances, few, axis=1).argsort(kind="stable"), axis=1)
         query, rank = np.nonzero(np.take_along_axis(allowed, order, axis=1))
         other = order[query, rank]
         found = means.select(keys)[rows[query]].with_columns(
@@ -62,6 +62,16 @@ def identification_score(nearest: pl.DataFrame) -> dict[str, float] | None:
         accuracy=(pl.col("vessel") == pl.col("other_vessel")).mean(),
         chance=pl.col("chance").mean(),
     ).row(0, named=True)
+
+
+def _measured(values: Points, origins: pl.DataFrame) -> pl.DataFrame:
+    """Without the features, such as length, that no vessel's items differ in: they name it without listening."""
+    features = pl.DataFrame([pl.Series(str(place), column, nan_to_null=True) for place, column in enumerate(values.T)])
+    if not (features.width and origins["vessel"].drop_nulls().is_duplicated().any()):
+        return features
+    by_vessel = features.with_columns(origins["vessel"]).drop_nulls("vessel").group_by("vessel")
+    varies = by_vessel.agg(pl.all().max() > pl.all().min()).drop("vessel")
+    return features.select(column.name for column in varies if column.any())
 
 
 def _distances(queries: Points, vectors: Points) -> Points:

@@ -97,6 +97,7 @@ def gather_items(
             name: {
                 "column": scheme.column,
                 "is_feature": scheme.column in features,
+                "labels": labels[name].drop_nulls().n_unique(),
                 "unlabelled": labels[name].null_count(),
                 "uncovered": scheme.uncovered[:10],
             }

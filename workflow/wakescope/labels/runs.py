@@ -9,6 +9,7 @@ from wakescope.labels.items import gather_items
 from wakescope.labels.saved import SavedCodebook
 from wakescope.labels.sources import Source
 from wakescope.settings.labelling import LabellingJob, Scheme
+from wakescope.storage.headers import name_key
 
 
 def run_job(
@@ -26,7 +27,15 @@ def run_job(
         if len(features) != len(borrowed.table_features) or (borrowed.audio_features and not audio):
             needed = [*borrowed.table_features, *(["audio"] if borrowed.audio_features else [])]
             raise InputError(f"Setting `{source.setting}.codebook`: it needs {', '.join(needed)}, in this order.")
+        features = _in_order_of(borrowed.table_features, features)
         borrowed.check_sound(audio.sound if audio else {}, source.setting)
         job, audio_features = job.model_copy(update={"features": features}), borrowed.audio_features
     items = gather_items(source, job, schemes, audio.select(audio_features) if audio else None)
     return fit_job(name, items, job, seed, sound=audio.sound if audio else None, borrowed=borrowed)
+
+
+def _in_order_of(wanted: list[str], given: list[str]) -> list[str]:
+    """A column with the name of a codebook's feature takes that place. The others fill the rest in their order."""
+    same = {name: column for name in wanted for column in given if name_key(column) == name_key(name)}
+    others = (column for column in given if column not in same.values())
+    return [same.get(name) or next(others) for name in wanted]

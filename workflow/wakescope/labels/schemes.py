@@ -7,7 +7,15 @@ import polars as pl
 
 from wakescope.ais.ship_types import ship_group, type_code, type_name
 from wakescope.errors import InputError
-from wakescope.labels.columns import LENGTH_NAMES, TYPE_NAMES, as_categories, as_numbers, as_text, is_among, named_like
+from wakescope.labels.columns import (
+    LENGTH_NAMES,
+    TYPE_NAMES,
+    all_named_like,
+    as_categories,
+    as_numbers,
+    as_text,
+    is_among,
+)
 from wakescope.labels.sources import BACKGROUND, Source
 from wakescope.settings.labelling import LabellingJob, Scheme
 from wakescope.storage.user_tables import find_column
@@ -68,10 +76,13 @@ def make_labels(name: str, source: Source, job: LabellingJob, own_schemes: Mappi
         column = source.column(name, "labels")
         values = as_categories(table[column])
     elif key == "length_class":
-        column = _made_from(source, name, job.length_column, "length_column", LENGTH_NAMES)
-        values = _apply(LENGTH_CLASSES, table[column].alias("length"), ["length"])
+        columns = _candidates(source, name, job.length_column, "length_column", LENGTH_NAMES)
+        column = max(columns, key=lambda column: _length_classes(table[column]).count())
+        values = _length_classes(table[column])
     else:
-        column = _made_from(source, name, job.type_column, "type_column", TYPE_NAMES)
+        # A register may also have type codes of its own, which are not those of AIS.
+        columns = _candidates(source, name, job.type_column, "type_column", TYPE_NAMES)
+        column = max(columns, key=lambda column: _from_type("ais_type", table[column]).count())
         values = _from_type(key, table[column])
     if job.hydrophone:
         is_background = table["presence"] == BACKGROUND
@@ -85,13 +96,15 @@ def make_labels(name: str, source: Source, job: LabellingJob, own_schemes: Mappi
     return Labels(values.alias(name), column, uncovered.to_list())
 
 
-def _made_from(source: Source, scheme: str, given: str | None, key: str, usual_names: tuple[str, ...]) -> str:
-    if given:
-        return source.column(given, key)
-    column = named_like(source.table, usual_names)
-    if not column:
+def _candidates(source: Source, scheme: str, given: str | None, key: str, usual_names: tuple[str, ...]) -> list[str]:
+    columns = [source.column(given, key)] if given else all_named_like(source.table, usual_names)
+    if not columns:
         raise InputError(f"{source.where('labels')} has no column that `{scheme}` can be made from. Set `{key}`.")
-    return column
+    return columns
+
+
+def _length_classes(lengths_m: pl.Series) -> pl.Series:
+    return _apply(LENGTH_CLASSES, lengths_m.alias("length"), ["length"])
 
 
 def _from_type(scheme: str, written: pl.Series) -> pl.Series:
@@ -99,8 +112,9 @@ def _from_type(scheme: str, written: pl.Series) -> pl.Series:
     code = pl.coalesce(
         type_code(text), *(pl.when(text.str.contains(words)).then(code) for words, code in MORE_TYPE_WORDS.items())
     )
-    types = as_text(written).str.to_lowercase().to_frame("text").with_columns(code=code)
-    return types.select(FROM_TYPE[scheme](pl.col("code"), text)).to_series()
+    spelt = as_text(written).str.to_lowercase().to_frame("text")
+    types = spelt.unique().with_columns(code=code).select(text, label=FROM_TYPE[scheme](pl.col("code"), text))
+    return spelt.join(types, on="text", how="left", maintain_order="left")["label"]
 
 
 def _apply(scheme: Scheme, column: pl.Series, positive_words: list[str]) -> pl.Series:

@@ -1,6 +1,5 @@
 """Accuracy per label: as the paper computes it, on held-out vessels, and each beside chance."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -13,6 +12,7 @@ from wakescope.labels.mapping import Codes, count_hits, count_pairs, match, vess
 MAPPINGS = {"one_to_one": True, "many_to_one": False}
 # With more vessels, one shuffle differs less from the next, so fewer give the same precision.
 FEW_BLOCKS = 2000
+FEWEST_SHUFFLES = 50  # for a p-value to fall well below 0.05
 Mask = NDArray[np.bool_]
 
 
@@ -46,7 +46,10 @@ def encode(labels: pl.Series) -> tuple[list[str], Codes, Mask]:
 
 
 def score_trials(trials: Sequence[Trial], labels: pl.Series, groups: Codes, shuffles: int, seed: int) -> pl.DataFrame:
-    """mapping, label, items, accuracy, chance. The trials' hits are pooled, and each item is scored in one trial."""
+    """mapping, label, items, accuracy, chance, p_value. Hits are pooled, and each item is scored in one trial.
+
+    `p_value` is of a mapping's mean accuracy: the share of shuffles, with the true labels as one, that reach it.
+    """
     names, codes, known = encode(labels)
     block, block_labels = vessel_blocks(codes, groups[known])
     block_sizes = np.bincount(block)
@@ -62,14 +65,17 @@ def score_trials(trials: Sequence[Trial], labels: pl.Series, groups: Codes, shuf
             hits += [count_hits(counts, match(costs, one_to_one=one_to_one)) for one_to_one in MAPPINGS.values()]
         return hits / np.bincount(labels_of_blocks, block_sizes)
 
-    chance = np.mean([accuracies(shuffled) for shuffled in _shuffled(block_labels, shuffles, seed)], axis=0)
+    accuracy = accuracies(block_labels)
+    by_chance = np.array([accuracies(shuffled) for shuffled in _shuffled(block_labels, shuffles, seed)])
+    as_good = (by_chance.mean(axis=2) >= accuracy.mean(axis=1) - 1e-12).sum(axis=0)
     return pl.DataFrame(
         {
             "mapping": np.repeat(list(MAPPINGS), len(names)),
             "label": names * len(MAPPINGS),
             "items": np.tile(np.bincount(codes), len(MAPPINGS)),
-            "accuracy": accuracies(block_labels).ravel(),
-            "chance": chance.ravel(),
+            "accuracy": accuracy.ravel(),
+            "chance": by_chance.mean(axis=0).ravel(),
+            "p_value": np.repeat((as_good + 1) / (len(by_chance) + 1), len(names)),
         }
     )
 
@@ -89,7 +95,7 @@ def score_given(mapped: pl.Series, labels: pl.Series, groups: Codes, shuffles: i
 
 def _shuffled(block_labels: Codes, shuffles: int, seed: int) -> Iterator[Codes]:
     random = np.random.default_rng(seed)
-    for _ in range(math.ceil(shuffles * min(1, FEW_BLOCKS / len(block_labels)))):
+    for _ in range(min(shuffles, max(FEWEST_SHUFFLES, shuffles * FEW_BLOCKS // len(block_labels)))):
         yield random.permutation(block_labels)
 
 

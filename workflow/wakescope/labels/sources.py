@@ -1,6 +1,5 @@
 """Where a labelling job's rows and recordings come from."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,14 +44,14 @@ class Source:
         return list(map(Clip, paths, starts.fill_null(0), ends.fill_null(float("inf"))))
 
 
-def read_source(name: str, job: LabellingJob, path: Path, audio_folder: Path | None = None) -> Source:
+def read_source(name: str, job: LabellingJob, path: Path) -> Source:
     """`path` is the job's table, its folder, or its hydrophone's windows."""
     setting = f"labelling.{name}"
     if job.folder:
         table, folder = list_recordings(path, f"Setting `{setting}.folder`: {path}"), path
     else:
         expected = [*(job.features or []), *job.labels, *job.keep, *filter(None, [job.audio, job.group])]
-        table, folder = read_user_table(path, expected=expected), audio_folder or path.parent
+        table, folder = read_user_table(path, expected=expected), path.parent
     audio = job.audio and find_column(table, job.audio, f"Setting `{setting}.audio`: {path}")
     kept = table.drop(ROW, strict=False).with_row_index(ROW)
     for key, values in job.keep.items():
@@ -71,16 +70,10 @@ def recording_paths(files: pl.Series, folder: Path) -> list[Path]:
     return [(folder / file).resolve() for file in written]
 
 
-def table_fingerprint(table: Path, audio: str, where: str) -> str:
-    """Changes when a recording that the table names is changed, added or removed."""
-    rows = read_user_table(table, expected=[audio])
-    return _fingerprint(recording_paths(rows[find_column(rows, audio, where)].unique(), table.parent))
-
-
-def folder_fingerprint(folder: Path) -> str:
-    return _fingerprint([*audio_files(folder), *metafiles(folder)])
-
-
-def _fingerprint(paths: list[Path]) -> str:
-    stamps = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in sorted(paths) if path.is_file()]
-    return hashlib.sha256(repr(stamps).encode()).hexdigest()[:16]
+def existing_recordings(path: Path, audio: str | None, setting: str) -> list[Path]:
+    """The files that a table names in its column `audio`; without one, a folder's recordings and metafiles."""
+    if not audio:
+        return [*audio_files(path), *metafiles(path)]
+    rows = read_user_table(path, expected=[audio])
+    files = rows[find_column(rows, audio, f"Setting `{setting}.audio`: {path}")].unique()
+    return sorted({file for file in recording_paths(files, path.parent) if file.is_file()})

@@ -25,7 +25,7 @@ class SoundSettings(Group):
         None, "Every recording is resampled to this rate. Omitted: 16,000, or the slowest recorder's.", le=192000
     )
     mfccs: int = setting(20, "Mel-frequency cepstral coefficients per second.", ge=1, le=128)
-    lofar_top_hz: float = setting(1000, "The highest frequency of the LOFAR spectrum.", ge=100, le=48000)
+    lofar_top_hz: float = setting(1000, "The highest frequency of the LOFAR spectrum.", ge=200, le=48000)
     lofar_background_hz: int = setting(40, "Width of the split window that estimates LOFAR's background.", ge=10)
     demon_band_hz: tuple[float, float] = setting((50, 5000), "The band whose envelope DEMON analyses.")
     demon_top_hz: float = setting(50, "The highest frequency of the DEMON spectrum.", ge=10, le=200)
@@ -52,9 +52,7 @@ class SoundSettings(Group):
 
 class LabellingJob(Group):
     table: str | None = setting(None, "The items: a CSV, Excel or Parquet table. Or give `folder` or `hydrophone`.")
-    folder: str | None = setting(
-        None, "A folder of WAV or FLAC files: ShipsEar, DeepShip, or one subfolder per class. Its scheme is `label`."
-    )
+    folder: str | None = setting(None, "A folder of WAV or FLAC files: ShipsEar, DeepShip, or one subfolder per class.")
     hydrophone: Name | None = setting(None, "An entry of `hydrophones`, whose AIS-labelled windows are the items.")
     audio: str | None = setting(None, "The column of `table` that holds paths of recordings, relative to the table.")
     features: Columns | None = setting(
@@ -66,7 +64,8 @@ class LabellingJob(Group):
     labels: Columns = setting(
         [],
         "Schemes to map the clusters onto: columns, entries of `schemes`, or the built-in `ais_type`, `ship_group`, "
-        "`shipsear`, `deepship` and `length_class`. Items without a label get one from their cluster.",
+        "`shipsear`, `deepship` and `length_class`. Items without a label get one from their cluster. Omitted: `label` "
+        "for a folder, `ship_group` for a hydrophone, else none.",
     )
     type_column: str | None = setting(None, "The AIS codes or type names for built-in schemes. Omitted: found by name.")
     length_column: str | None = setting(None, "The lengths in metres for `length_class`. Omitted: found by name.")
@@ -79,8 +78,8 @@ class LabellingJob(Group):
     keep: dict[str, Values] = setting({}, "Use only rows whose column holds one of these values.")
     gaps: Literal["impute", "drop"] = setting("impute", "Fill a missing feature with its median, or leave the row out.")
     positive: Columns = setting(
-        ["length", "loa", "width", "beam", "breadth", "draught", "draft", "dwt", "deadweight", "tonnage", "power"],
-        "In a column with one of these words in its name, 0 or less is a gap.",
+        ["length", "loa", "width", "beam", "breadth", "draught", "draft", "dwt", "deadweight", "tonnage", "kw", "mcr"],
+        "In a column with one of these words in its name, 0 or less is a gap, unless it has many negative values.",
     )
     methods: Annotated[list[Method], BeforeValidator(_listed)] = setting(
         ["kmeans", "lbg", "gmm", "hierarchical", "dbscan"],
@@ -95,7 +94,9 @@ class LabellingJob(Group):
         None, "Label these items with another job's codebook: that job's name, or the path of a `codebook.json`."
     )
     folds: int = setting(5, "Held-out scores leave out this many groups of vessels in turn.", ge=2, le=50)
-    shuffles: int = setting(1000, "Chance is the mean over this many shuffles; fewer above 2,000 vessels.", ge=1, le=10000)
+    shuffles: int = setting(
+        1000, "Chance is the mean over this many shuffles; fewer above 2,000 vessels.", ge=1, le=10000
+    )
     restarts: int = setting(10, "K-means keeps the best of this many starts.", ge=1, le=100)
     fit_items: int = setting(10000, "Codebooks are fitted on a sample of at most this many items.", ge=100)
     pair_items: int = setting(
@@ -108,6 +109,15 @@ class LabellingJob(Group):
     @property
     def has_audio(self) -> bool:
         return bool(self.audio or self.folder or self.hydrophone)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _usual_scheme(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        keys = {str(key).strip().lower(): value for key, value in given.items()}
+        usual = [scheme for key, scheme in (("folder", "label"), ("hydrophone", "ship_group")) if keys.get(key)]
+        return given if "labels" in keys else {**given, "labels": usual}
 
     @field_validator("k", mode="before")
     @classmethod
@@ -179,9 +189,9 @@ class Hydrophone(Group):
     silent_ship_s: float = setting(
         3600, "A ship that falls silent in or near the wider range may be there for this long.", gt=0
     )
-    coverage_gap_s: float = setting(200, "Longer than this without a report from any ship is no AIS coverage.", gt=0)
+    coverage_m: float = setting(20_000, "Only reports from at most this far beyond `clear_m` show AIS coverage.", ge=0)
+    coverage_gap_s: float = setting(200, "Longer than this without such a report is no AIS coverage.", gt=0)
     passage_gap_s: float = setting(1800, "A ship's windows further apart than this are separate passages.", gt=0)
-    behaviours: bool = setting(True, "Add each ship's behaviour cluster. `false` labels without training anything.")
 
     @field_validator("timezone")
     @classmethod

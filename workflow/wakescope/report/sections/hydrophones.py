@@ -13,7 +13,10 @@ from wakescope.storage.tables import read_table
 
 def add_hydrophone(section: Section, folder: Path, hydrophone: Hydrophone) -> None:
     name, close, clear = folder.name, f"{hydrophone.range_m:,.0f} m", f"{hydrophone.clear_m:,.0f} m"
-    recordings, windows = read_table(folder / "recordings.parquet"), read_table(folder / "windows.parquet")
+    recordings, windows = (
+        read_table(folder / "recordings.parquet"),
+        read_table(folder / "windows_with_behaviours.parquet"),
+    )
     meanings = {
         SHIP: f"One ship within {close}, and no other within {clear}",
         BACKGROUND: f"No ship within {clear}",
@@ -34,7 +37,7 @@ def add_hydrophone(section: Section, folder: Path, hydrophone: Hydrophone) -> No
     if counts[UNKNOWN] > sum(counts.values()) / 2:
         section.text(
             "AIS cannot tell what was there for most of the time. Check that it covers the recordings' days, and check"
-            f" hydrophones.{name}.timezone.",
+            f" lon, lat and timezone under hydrophones.{name}.",
             warning=True,
         )
     section.table(

@@ -11,7 +11,9 @@ from wakescope.storage.records import read_record
 from wakescope.storage.tables import read_table
 
 FIGURES = {"accuracy": "accuracy", "chance": "chance", "held_out": "held out", "held_out_chance": "chance, held out"}
+P_VALUES = {"p_value": "p", "held_out_p_value": "p, held out"}
 MOST_FINDINGS = 3
+SIGNIFICANT = 0.05
 
 
 def add_overview(section: Section, folders: list[Path]) -> None:
@@ -26,10 +28,11 @@ def add_overview(section: Section, folders: list[Path]) -> None:
     if rows and (overview := pl.concat(rows)).height:
         section.table(
             "labels_overview",
-            overview.rename(FIGURES),
+            overview.rename(FIGURES | P_VALUES),
             "Mean accuracy over a scheme's labels, with clusters matched to labels one to one. Accuracy is scored on"
             " the items that were clustered, as in the paper; held out, on vessels that no step has seen. Chance is"
-            " what the same matching reaches with the labels shuffled among vessels.",
+            " what the same matching reaches with the labels shuffled among vessels, and p the share of"
+            " shuffles that do as well.",
         )
 
 
@@ -62,17 +65,17 @@ def add_job(section: Section, folder: Path) -> None:
         section.table(
             f"accuracy_{key}",
             _per_label(own.filter(method=method, mapping="one_to_one")),
-            f"Accuracy per label of {scheme} ({method}, one to one): the share of its items in its cluster.",
+            f"Accuracy per label in the scheme {scheme} ({method}, one to one): the share of its items in its cluster.",
             folded=number > 0,
         )
-        means = _means(own).drop("scheme").rename(FIGURES)
+        means = _means(own).drop("scheme").rename(FIGURES | P_VALUES)
         section.table(f"methods_{key}", means, f"Mean accuracy for {scheme}, by method and mapping.", folded=True)
     _add_comparisons(section, folder, summary)
 
 
 def _means(scores: pl.DataFrame) -> pl.DataFrame:
     return scores.group_by("scheme", "method", "mapping", "k", maintain_order=True).agg(
-        pl.len().alias("labels"), pl.col(*FIGURES).mean()
+        pl.len().alias("labels"), pl.col(*FIGURES, *P_VALUES).mean()
     )
 
 
@@ -95,6 +98,8 @@ def _finding(name: str, summary: dict[str, Any], means: pl.DataFrame) -> str:
     if first["held_out"] is not None:
         unit = "vessels" if summary["vessels"] else "items"
         sentence += f", and {first['held_out']:.3f} on held-out {unit} (chance {first['held_out_chance']:.3f})"
+    if (first["held_out_p_value"] or first["p_value"]) > SIGNIFICANT:
+        sentence += ", which is no better than chance"
     if summary["schemes"][first["scheme"]]["is_feature"]:
         sentence += "; that scheme is made from one of the features"
     return f"{sentence}."
@@ -136,6 +141,8 @@ def _add_account(section: Section, name: str, summary: dict[str, Any]) -> None:
                 " it in part. Its accuracy cannot be compared with that of other schemes.",
                 warning=True,
             )
+        if facts["labels"] == 1:
+            section.text(f"The scheme {scheme} has one label only, so its accuracy says nothing.", warning=True)
         if facts["unlabelled"]:
             values = f" It has no label for {', '.join(facts['uncovered'])}." if facts["uncovered"] else ""
             section.text(

@@ -7,6 +7,7 @@ import polars as pl
 from matplotlib.figure import Figure
 
 from wakescope.acoustics.analysis import USUAL_RATE_HZ
+from wakescope.acoustics.lofar import LOWEST_HZ
 from wakescope.labels.sources import ROW
 from wakescope.report.section import Section
 from wakescope.report.style import PALETTE, new_figure
@@ -82,7 +83,7 @@ def _examples(used: pl.DataFrame, folder: Path) -> pl.DataFrame:
 def spectra_figure(spectra: pl.DataFrame, demon_bins_per_hz: int) -> Figure:
     figure, grid = new_figure(spectra.height, 2, size_in=(10, 0.6 + 1.3 * spectra.height), sharex="col", squeeze=False)
     for (lofar, demon), recording in zip(grid, spectra.iter_rows(named=True), strict=True):
-        lofar.plot(np.arange(len(recording["lofar_db"])) + 1, recording["lofar_db"], linewidth=0.6)
+        lofar.plot(np.arange(len(recording["lofar_db"])) + LOWEST_HZ, recording["lofar_db"], linewidth=0.6)
         title = ", ".join(filter(None, [recording["file"][-45:], recording["label"]]))
         lofar.set_title(title[:70], loc="left", fontsize=9)
         lofar.set_ylabel("dB")
