@@ -1,6 +1,7 @@
 CORES ?= all
 BIN := .venv/bin
 READY := .venv/.ready
+INSTALL := UV_COMPILE_BYTECODE=1 sh envs/install.sh .venv
 
 .PHONY: demo setup test test-slow lint bench docs pins
 
@@ -11,7 +12,7 @@ demo: $(READY)
 setup: $(READY)
 
 $(READY): pyproject.toml envs/constraints.txt
-	sh envs/install.sh dev
+	$(INSTALL) --editable '.[dev]'
 	touch $@
 
 # Two workers of one thread each: the tests are too small to gain from more.
@@ -29,7 +30,7 @@ lint: $(READY)
 	$(BIN)/snakemake --lint
 
 bench: $(READY)
-	sh envs/install.sh dev,bench
+	$(INSTALL) --editable '.[dev,bench]'
 	for bench in $(or $(ONLY),$(basename $(notdir $(wildcard tests/benchmarks/bench_*.py)))); do \
 		echo "== $$bench"; $(BIN)/python -m tests.benchmarks.$$bench || exit; \
 	done

@@ -52,3 +52,9 @@ def assert_same_tables(results, expected, *, at_least):
             assert_frame_equal(pl.read_parquet(path), pl.read_parquet(expected_tables[name]), check_exact=True)
         except AssertionError as error:
             raise AssertionError(f"{name} differs: {error}") from None
+
+
+def fingerprint(folder):
+    files = [path for path in Path(folder).rglob("*") if path.is_file()]
+    assert files
+    return {path: (path.stat().st_mtime_ns, hash(path.read_bytes())) for path in files}

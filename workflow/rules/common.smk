@@ -7,6 +7,7 @@ from filelock import FileLock, Timeout
 from wakescope.code_hash import code_hash
 from wakescope.errors import InputError
 from wakescope.jobs import CAUSE_SUFFIX
+from wakescope.settings.repeated_keys import refuse_repeated_keys
 from wakescope.settings.root import load_settings
 
 ROOT = Path(workflow.basedir)
@@ -26,6 +27,8 @@ if not workflow.overwrite_configfiles and not {"ais", "labelling"} & set(config)
 
 
 try:
+    for config_file in workflow.configfiles:
+        refuse_repeated_keys(config_file)
     settings = load_settings(config)
 except InputError as error:
     stop(error)

@@ -5,9 +5,12 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
+from wakescope.errors import InputError
+
 Bounds = tuple[float, float, float, float]
 # Goes into paths and wildcards.
-Name = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$", max_length=100)]
+NAME_PATTERN = r"^\w[\w.-]*$"
+Name = Annotated[str, StringConstraints(pattern=NAME_PATTERN, max_length=100)]
 
 
 class Group(BaseModel):
@@ -23,13 +26,15 @@ class Group(BaseModel):
         if not isinstance(given, dict):
             return given
         matched = {}
-        for key, value in given.items():
-            name = str(key).strip().lower()
+        for name, value in lower_keys(given).items():
             if name not in cls.model_fields:
-                raise ValueError(f"unknown key `{key}`. {suggest(name, list(cls.model_fields))}")
-            if name in matched:
-                raise ValueError(f"`{name}` is given twice")
-            matched[name] = _match_choice(value, _choices(cls.model_fields[name].annotation))
+                raise ValueError(f"unknown key `{name}`. {suggest(name, list(cls.model_fields))}")
+            annotation = cls.model_fields[name].annotation
+            if value is None and get_origin(annotation) in (list, dict):
+                continue  # a key whose entries are all commented out
+            if get_origin(annotation) is list and isinstance(value, str | int | float | dict):
+                value = [value]
+            matched[name] = _match_choice(value, _choices(annotation))
         return matched
 
     def plain(self, *names: str) -> dict[str, Any]:
@@ -44,13 +49,22 @@ def setting(default: Any, description: str, *, full: Any = ..., **limits: Any) -
 
 def with_full_defaults(group: type[Group], given: dict[str, Any]) -> dict[str, Any]:
     """`given`, with the defaults of `budget: full` wherever it is silent."""
-    merged = {str(key).strip().lower(): value for key, value in given.items()}
+    merged = lower_keys(given)
     for name, field in group.model_fields.items():
         if isinstance(field.json_schema_extra, dict):
             merged.setdefault(name, field.json_schema_extra["full"])
         elif isinstance(field.default, Group) and isinstance(inner := merged.get(name) or {}, dict):
             merged[name] = with_full_defaults(type(field.default), inner)
     return merged
+
+
+def lower_keys(given: dict[Any, Any]) -> dict[str, Any]:
+    lowered = {}
+    for key, value in given.items():
+        if (name := str(key).strip().lower()) in lowered:
+            raise InputError(f"`{name}` is given twice in the config, in different letter case.")
+        lowered[name] = value
+    return lowered
 
 
 def suggest(word: str, known: list[str]) -> str:

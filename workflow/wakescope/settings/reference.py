@@ -27,7 +27,7 @@ def _tables(defaults: Group | None, group: type[Group], prefix: str) -> Iterator
     for name, field in group.model_fields.items():
         for inner, suffix in dict(_groups_in(field.annotation)).items():
             inner_defaults = field.default if isinstance(field.default, Group) else None
-            yield from _tables(inner_defaults, inner, f"{prefix}.{field.alias or name}{suffix}".lstrip("."))
+            yield from _tables(inner_defaults, inner, f"{prefix}.{name}{suffix}".lstrip("."))
 
 
 def _row(defaults: Group | None, name: str, field: FieldInfo) -> str:
@@ -37,7 +37,7 @@ def _row(defaults: Group | None, name: str, field: FieldInfo) -> str:
     meaning = (field.description or "").replace("|", "\\|")
     if any(choice not in meaning for choice in _choices_in(field.annotation)):
         meaning += f" Choices: {', '.join(f'`{choice}`' for choice in _choices_in(field.annotation))}."
-    return f"| `{field.alias or name}` | {shown} | {full} | {meaning} |"
+    return f"| `{name.rstrip('_')}` | {shown} | {full} | {meaning} |"
 
 
 def _value(value: Any) -> str:

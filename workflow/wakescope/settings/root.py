@@ -6,7 +6,7 @@ from pydantic import ValidationError, field_validator, model_validator
 
 from wakescope.errors import InputError
 from wakescope.settings.ais import AisSource, IngestSettings
-from wakescope.settings.base import Bounds, Group, Name, setting, with_full_defaults
+from wakescope.settings.base import NAME_PATTERN, Bounds, Group, Name, lower_keys, setting, with_full_defaults
 from wakescope.settings.clusters import ClusterSettings
 from wakescope.settings.downloads import DownloadSettings
 from wakescope.settings.encoders import ENCODERS, EncoderName, EvaluationSettings, ModelSettings, TrainingSettings
@@ -76,7 +76,7 @@ class Settings(Group):
 
 def load_settings(config: dict[str, Any]) -> Settings:
     """Validate a config; raise `InputError` with a line for each fault."""
-    config = {str(key).strip().lower(): value for key, value in config.items()}
+    config = lower_keys(config)
     if "harbour" in config:
         config = _with_harbour(config)
     if str(config.get("budget")).lower() == "full":
@@ -103,6 +103,8 @@ def _explain(error: ValidationError, *prefix: str) -> str:
     for fault in error.errors():
         where = ".".join(str(part) for part in (*prefix, *fault["loc"]) if "[" not in str(part))
         message = fault["msg"].removeprefix("Value error, ")
+        if fault.get("ctx", {}).get("pattern") == NAME_PATTERN:
+            message = "a name holds letters, digits, `_`, `-` and `.`"
         if fault["type"] not in ("value_error", "missing") and not isinstance(fault["input"], dict):
             message += f", not {fault['input']!r}"
         lines.append(f"Setting `{where}`: {message}" if where else f"Config: {message}")
