@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import resource
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -34,7 +35,13 @@ def job(log_path: str | Path) -> Iterator[None]:
         with suppress(OSError):
             cause_path.write_text(cause, encoding="utf-8")
         raise SystemExit(1) from None
-    log.info("done")
+    # Snakemake's benchmark files sample only twice a minute, and miss peaks.
+    usage = resource.getrusage(resource.RUSAGE_SELF)
+    log.info("done in %.2f CPU s, at most %.0f MB", usage.ru_utime + usage.ru_stime, _peak_mb(usage.ru_maxrss))
+
+
+def _peak_mb(max_rss: int) -> float:
+    return max_rss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def describe(error: Exception) -> str:
