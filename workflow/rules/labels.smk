@@ -1,4 +1,4 @@
-"""Map clusters onto labelling schemes, from registers and recordings; and label recordings from AIS."""
+# Map clusters onto labelling schemes, from registers and recordings; and label recordings from AIS.
 
 
 include: "labels_inputs.smk"

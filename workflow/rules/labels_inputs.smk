@@ -1,4 +1,4 @@
-"""What the labelling rules read, and the checks on how jobs refer to each other."""
+# What the labelling rules read, and the checks on how jobs refer to each other.
 
 import hashlib
 from functools import cache

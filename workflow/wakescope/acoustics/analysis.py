@@ -32,7 +32,7 @@ RECORDING_SCHEMA = pl.Schema(
         "blade_hz": pl.Float64(),
         "confidence": pl.Float64(),
         "lofar_db": pl.List(pl.Float32()),
-        "demon_power": pl.List(pl.Float32()),
+        "demon_amplitude": pl.List(pl.Float32()),
     }
 )
 
@@ -132,7 +132,7 @@ def _demon_reading(whole_envelope: Samples, sound: SoundSettings) -> dict[str, A
     spectrum = demon_spectrum(whole_envelope, sound.demon_segment_s, sound.demon_top_hz, bins_per_hz=bins_per_hz)
     propeller = estimate_propeller(spectrum, sound.shaft_hz, sound.blades)
     reading = {name: getattr(propeller, name) for name in PROPELLER_COLUMNS}
-    return {**reading, "demon_power": spectrum.power[::OVERSAMPLING].tolist()}
+    return {**reading, "demon_amplitude": np.sqrt(spectrum.power[::OVERSAMPLING]).tolist()}
 
 
 def _demon_bands_db(window_envelopes: Samples, sound: SoundSettings) -> Samples:

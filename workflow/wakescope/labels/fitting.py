@@ -154,7 +154,8 @@ def _scores(
     for method, codebook in codebooks.items():
         for labels in schemes:
             scores = score_trials([Trial(clusters[method], everything, everything)], labels, groups, job.shuffles, seed)
-            if held_out[method]:
+            # A fold too small to cluster scores 0. If all are, there is no score.
+            if any((trial.clusters != NOISE).any() for trial in held_out[method]):
                 unseen = score_trials(held_out[method], labels, groups, job.shuffles, seed)
                 scores = scores.with_columns(
                     held_out=unseen["accuracy"], held_out_chance=unseen["chance"], held_out_p_value=unseen["p_value"]

@@ -1,7 +1,6 @@
 """A table of the recordings in a folder: ShipsEar and DeepShip as downloaded, or one subfolder per class."""
 
 import re
-from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
@@ -39,6 +38,8 @@ SHIPSEAR_VESSELS = {
     "Draga": "draga",
 }
 METAFILE_ROW = re.compile(r"^\s*\d+\s*,\s*\d*\s*,\s*([^,]+?)\s*,\s*(\d{8})\s*,[^,]*,\s*(\d+)\s*(?:,|$)", re.MULTILINE)
+# Files and rows are both in order of time, so a file without a date lies within this many rows of its number.
+NEARBY_ROWS = 10
 
 
 def audio_files(folder: Path) -> list[Path]:
@@ -92,15 +93,16 @@ def _read_metafile(path: Path) -> list[tuple[str, str, str]]:
 
 
 def _deepship_vessel(path: Path, passages: list[tuple[str, str, str]] | None) -> str | None:
-    """By duration, and by date where the path shows one. The metafiles' ids repeat and drift, so they are no key."""
-    if passages:
-        with suppress(UnusableAudio):
-            duration_s = read_header(path)[1]
-            dated = re.search(r"20\d{6}", f"{path.parent.name}/{path.name}")
-            names = {
-                name
-                for name, date, seconds in passages
-                if abs(int(seconds) - duration_s) < 0.5 and (not dated or dated[0] == date)
-            }
-            return names.pop() if len(names) == 1 else None
-    return None
+    """By duration, among the rows of its date. The metafiles' ids repeat and drift, so they are no key."""
+    if not passages:
+        return None
+    if dated := re.search(r"20\d{6}", f"{path.parent.name}/{path.name}"):
+        passages = [row for row in passages if row[1] == dated[0]]
+    elif path.stem.isdecimal():
+        passages = passages[max(0, int(path.stem) - 1 - NEARBY_ROWS) : int(path.stem) + NEARBY_ROWS]
+    try:
+        duration_s = read_header(path)[1]
+    except UnusableAudio:
+        return None
+    names = {name for name, _, seconds in passages if abs(int(seconds) - duration_s) < 0.5}
+    return names.pop() if len(names) == 1 else None

@@ -52,6 +52,8 @@ def read_source(name: str, job: LabellingJob, path: Path) -> Source:
     else:
         expected = [*(job.features or []), *job.labels, *job.keep, *filter(None, [job.audio, job.group])]
         table, folder = read_user_table(path, expected=expected), path.parent
+    if table.is_empty() and not job.hydrophone:
+        raise InputError(f"Setting `{setting}.table`: {path} has no rows.")
     audio = job.audio and find_column(table, job.audio, f"Setting `{setting}.audio`: {path}")
     kept = table.drop(ROW, strict=False).with_row_index(ROW)
     for key, values in job.keep.items():

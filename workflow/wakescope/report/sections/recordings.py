@@ -21,7 +21,7 @@ SURE = 0.9
 def add_recordings(section: Section, folder: Path) -> None:
     name, sound = folder.name, read_record(folder / "audio/sound.json")
     stored = scan_table(folder / "audio/recordings.parquet")
-    recordings = stored.drop("lofar_db", "demon_power").collect()
+    recordings = stored.drop("lofar_db", "demon_amplitude").collect()
     used, unused = recordings.filter(pl.col("problem").is_null()), recordings.drop_nulls("problem")
     if unused.height:
         section.text(f"{unused.height:,} of {recordings.height:,} recordings could not be used.", warning=True)
@@ -87,8 +87,8 @@ def spectra_figure(spectra: pl.DataFrame, demon_bins_per_hz: int) -> Figure:
         title = ", ".join(filter(None, [recording["file"][-45:], recording["label"]]))
         lofar.set_title(title[:70], loc="left", fontsize=9)
         lofar.set_ylabel("dB")
-        hz = np.arange(len(recording["demon_power"])) / demon_bins_per_hz
-        demon.plot(hz[1:], np.sqrt(recording["demon_power"][1:]), linewidth=0.7, zorder=3)
+        hz = np.arange(len(recording["demon_amplitude"])) / demon_bins_per_hz
+        demon.plot(hz[1:], recording["demon_amplitude"][1:], linewidth=0.7, zorder=3)
         demon.set(ylabel="amplitude", xlim=(0, hz[-1]), ylim=(0, None))
         blades = f", {recording['blades']} blades" if recording["blades"] else ""
         reading = f"shaft {recording['shaft_hz']:.2f} Hz{blades}, confidence {recording['confidence']:.2f}"
