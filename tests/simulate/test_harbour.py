@@ -7,7 +7,6 @@ import pytest
 import rasterio
 import shapely
 import soundfile
-import zstandard
 from pyproj import Geod, Transformer
 from scipy.signal import hilbert
 
@@ -17,6 +16,7 @@ from wakescope.simulate import chart
 from wakescope.simulate.fleet import make_fleet
 from wakescope.simulate.harbour import simulate_harbour
 from wakescope.simulate.traffic import sail_day, true_voyages
+from wakescope.storage.compression import zstd
 
 TINY = {"days": 3, "traffic": 0.27, "new_days": 1, "anomalies": 2, "recordings": 3}
 WGS84 = Geod(ellps="WGS84")
@@ -60,7 +60,7 @@ def test_both_compressions_hold_the_same_text_and_the_seed_changes_it(harbour, t
     for seed in (0, 1):
         one_day = {"days": 1, "new_days": 0, "recordings": 1, "compression": "zst", "seed": seed}
         simulate_harbour(HarbourSettings(**TINY | one_day), tmp_path / "zst")
-        text = zstandard.decompress((tmp_path / "zst/ais/simulated-2022-05-01.nmea.zst").read_bytes())
+        text = zstd.decompress((tmp_path / "zst/ais/simulated-2022-05-01.nmea.zst").read_bytes())
         assert (text == usual) == (seed == 0)
 
 

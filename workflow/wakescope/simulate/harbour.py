@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-import zstandard
 
 from wakescope.jobs import progress
 from wakescope.settings.harbour import HarbourSettings
@@ -18,6 +17,7 @@ from wakescope.simulate.receiver import receive
 from wakescope.simulate.sound import record
 from wakescope.simulate.traffic import sail_day, true_positions, true_voyages
 from wakescope.storage.atomic import atomic_folder
+from wakescope.storage.compression import zstd
 from wakescope.storage.tables import read_table, scan_table, write_table
 
 KNOWN_SHARE = 0.93
@@ -57,7 +57,7 @@ def simulate_harbour(settings: HarbourSettings, folder: str | Path) -> None:
 def _write_ais(reports: pl.DataFrame, path: Path) -> None:
     text = nmea_log(reports) if ".nmea" in path.name else dma_csv(reports)
     path.parent.mkdir(exist_ok=True)
-    path.write_bytes(zstandard.compress(text) if path.suffix == ".zst" else gzip.compress(text, 4, mtime=0))
+    path.write_bytes(zstd.compress(text) if path.suffix == ".zst" else gzip.compress(text, 4, mtime=0))
 
 
 def _write_register(fleet: pl.DataFrame, seed: int, path: Path) -> None:
