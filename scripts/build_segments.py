@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING
 
 from wakescope.features.store_build import StoreBuilder
 from wakescope.jobs import job, progress
-from wakescope.settings.features import (
-    FeatureSettings,
-)
+from wakescope.settings.features import FeatureSettings
 from wakescope.storage.atomic import atomic_folder
 from wakescope.storage.parts import write_parts
 from wakescope.storage.records import read_record

@@ -8,10 +8,7 @@ import polars as pl
 
 from wakescope.features.split import choose_split, ship_days, training_bounds
 from wakescope.jobs import job, progress
-from wakescope.settings.features import (
-    SegmentSettings,
-    SplitSettings,
-)
+from wakescope.settings.features import SegmentSettings, SplitSettings
 from wakescope.storage.records import write_record
 from wakescope.storage.tables import read_table, scan_table, write_table
 

@@ -7,9 +7,7 @@ from wakescope.features.compute import feature_slices
 from wakescope.features.density import Density
 from wakescope.jobs import job
 from wakescope.maps.grids import Grids
-from wakescope.settings.features import (
-    FeatureSettings,
-)
+from wakescope.settings.features import FeatureSettings
 from wakescope.storage.parts import write_parts
 from wakescope.storage.tables import read_table, scan_table
 

@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING
 
 from wakescope.features.density_fit import fit_density
 from wakescope.jobs import job
-from wakescope.settings.features import (
-    DensitySettings,
-)
+from wakescope.settings.features import DensitySettings
 from wakescope.storage.atomic import atomic_folder
 from wakescope.storage.records import read_record
 from wakescope.storage.tables import read_table, scan_table

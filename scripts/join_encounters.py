@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING
 
 from wakescope.features.encounters import join_days
 from wakescope.jobs import job, progress
-from wakescope.settings.features import (
-    EncounterSettings,
-)
+from wakescope.settings.features import EncounterSettings
 from wakescope.storage.parts import write_parts
 from wakescope.storage.tables import read_table
 

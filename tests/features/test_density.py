@@ -28,7 +28,7 @@ def test_density_is_ship_hours_per_area_and_hour_smoothed_as_by_scipy(tmp_path, 
             north - points["lat"], (points["lon"] - west) % 360, shape, [(0, north - south), (0, width)]
         )
         expected = np.log1p(gaussian_filter(counts, 3, mode="constant") * 5 / 3600 / np.c_[area_km2] / hours)
-        assert run.density.raster(layer) == pytest.approx(expected, rel=2e-3, abs=1e-6)
+        np.testing.assert_allclose(run.density.raster(layer), expected, rtol=2e-3, atol=1e-6)
 
 
 def test_cells_grow_on_a_large_area():

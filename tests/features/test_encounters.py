@@ -87,6 +87,24 @@ def test_a_tow_travels_together_and_an_overtaking_ship_does_not():
     assert not only(track(1), track(2, 30, -300, speed=6))["together"]
 
 
+@pytest.mark.parametrize(
+    ("ship_type", "abeam_m", "speed", "together"),
+    [
+        (50, 15, 6, True),
+        (52, 15, 6, True),
+        (36, 15, 6, False),
+        (None, 15, 6, False),
+        (50, 60, 6, False),
+        (50, 15, 9, False),
+    ],
+)
+def test_a_pilot_that_comes_alongside_for_seconds_is_together_and_one_that_races_past_is_not(
+    ship_type, abeam_m, speed, together
+):
+    met = only(track(1), track(2, abeam_m, -300, speed=speed), vessels=vessels_of({"mmsi": 2, "ship_type": ship_type}))
+    assert (met["together"], met["together_s"]) == (together, 0)
+
+
 def test_ships_that_only_draw_apart_have_not_passed():
     assert not only(track(1), track(2, 0, -100, 180))["passed"]
 

@@ -8,7 +8,7 @@ from polars.testing import assert_frame_equal
 
 from tests.tracks.sailing import at_metres, clean, voyage
 from wakescope.maps.shapes import Shapes
-from wakescope.storage.parts import write_parts
+from wakescope.storage import parts
 from wakescope.storage.tables import read_table
 from wakescope.tracks import build
 
@@ -57,9 +57,11 @@ def test_a_day_in_batches_equals_the_day_at_once(monkeypatch):
         assert_frame_equal(getattr(batched, table), getattr(whole, table), check_exact=True)
 
 
-def test_parts_are_written_as_one_table_and_nothing_else(tmp_path):
+@pytest.mark.parametrize("held_bytes", [1, 4000, 10**6])
+def test_parts_are_written_as_one_table_and_nothing_else(tmp_path, monkeypatch, held_bytes):
+    monkeypatch.setattr(parts, "HELD_BYTES", held_bytes)
     table = messy_ship(0, 100)
-    write_parts(table.iter_slices(30), tmp_path / "day.parquet")
+    parts.write_parts(table.iter_slices(30), tmp_path / "day.parquet")
     assert_frame_equal(read_table(tmp_path / "day.parquet"), table)
     assert [path.name for path in tmp_path.iterdir()] == ["day.parquet"]
 

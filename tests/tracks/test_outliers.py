@@ -34,9 +34,10 @@ def test_a_jump_that_ends_a_silence_goes_although_it_was_within_reach():
     assert (dropped(day), spans(day)) == ({"jump": 1}, [(0, 1190)])
 
 
-def test_a_spike_between_sparse_reports_goes_although_it_is_under_the_speed_limit():
+@pytest.mark.parametrize(("ahead_m", "abeam_m"), [(0, 1000), (-620, 0), (620, 0)])
+def test_a_spike_between_sparse_reports_goes_although_it_is_under_the_speed_limit(ahead_m, abeam_m):
     time_s = np.arange(0, 1801, 60.0)
-    day = clean(voyage(time_s, 3 * time_s, np.where(time_s == 600, 1000, 0)))
+    day = clean(voyage(time_s, 3 * time_s + ahead_m * (time_s == 600), abeam_m * (time_s == 600)))
     assert (dropped(day), spans(day)) == ({"jump": 1}, [(0, 1800)])
 
 

@@ -2,7 +2,6 @@
 
 from types import SimpleNamespace
 
-import numpy as np
 import polars as pl
 import pytest
 
@@ -83,7 +82,9 @@ def test_real_traffic_gives_plausible_tracks_close_to_its_reports(real_data, fil
     days = positions.group_by(pl.col("timestamp").dt.date(), maintain_order=True)
     built = [build_tracks(day, Shapes.empty(), TrackSettings()) for _, day in days]
     tracks = pl.concat(day.tracks for day in built)
-    rows = dict(pl.concat(day.audit for day in built).filter(stage="tracks").group_by("reason").agg(pl.sum("rows")).rows())
+    rows = dict(
+        pl.concat(day.audit for day in built).filter(stage="tracks").group_by("reason").agg(pl.sum("rows")).rows()
+    )
     assert rows["read"] == positions.height
     assert rows["kept"] + rows["stopped"] > 0.9 * positions.height
     assert tracks["speed"].max() * 3600 / 1852 < fastest_kn

@@ -33,7 +33,7 @@ def _join(fragments: pl.DataFrame, settings: EncounterSettings, step_s: float) -
         .with_columns(meeting=begins.cum_sum())
         .with_columns(
             pl.col("start").min().over("meeting"),
-            pl.col("end", "peak_risk").max().over("meeting"),
+            pl.col("end", "peak_risk", "attended").max().over("meeting"),
             pl.col("together_s").sum().over("meeting"),
         )
         .sort("meeting", "closest_m", "timestamp", maintain_order=True)
@@ -47,7 +47,7 @@ def _finish(meetings: pl.DataFrame, settings: EncounterSettings) -> pl.DataFrame
     return (
         meetings.with_columns(
             closest.clip("start", "end"),
-            together=pl.col("together_s") >= settings.together_s,
+            together=(pl.col("together_s") >= settings.together_s) | pl.col("attended"),
             passed=closest.is_between("start", "end", closed="none"),
         )
         .select(*FIRST_COLUMNS, pl.exclude(FIRST_COLUMNS))

@@ -38,6 +38,8 @@ def _summarise(
     seen = scene.relative(own, other)
     step_s, tcpa_s, apart_m = scene.step_us / 1e6, seen.tcpa_s, seen.hull_distance_m(0)
     in_company = (apart_m <= settings.together_m) & (seen.speed_m_s < settings.together_speed_m_s)
+    attends = scene.ships["ship_type"].is_in(settings.attending_types).fill_null(False).to_numpy()
+    alongside = (apart_m <= settings.alongside_m) & (seen.speed_m_s < settings.alongside_speed_m_s)
     steps = pl.DataFrame(
         {
             "fragment": fragment,
@@ -45,6 +47,7 @@ def _summarise(
             "apart_m": apart_m,
             "risk": collision_risk(tcpa_s, seen.hull_distance_m(tcpa_s), seen.course_diff_deg, risk),
             "company_s": in_company * step_s,
+            "attended": alongside & (attends[scene.track_of(own)] | attends[scene.track_of(other)]),
         }
     )
     whole = steps.group_by("fragment", maintain_order=True).agg(
@@ -53,6 +56,7 @@ def _summarise(
         end=pl.col("time").max(),
         peak_risk=pl.col("risk").max(),
         together_s=pl.col("company_s").sum(),
+        attended=pl.col("attended").any(),
     )
     # Ships pass closest between two steps. Only these steps can have it within half a step.
     near = np.flatnonzero(apart_m - seen.speed_m_s * step_s / 2 <= whole["apart_m"].to_numpy()[fragment])

@@ -28,7 +28,9 @@ def view_of(points: pl.DataFrame) -> Box:
 def traffic_map(sample: pl.DataFrame, shapes: Shapes, view: Box) -> Figure:
     figure, [axes] = _charts(1, shapes, view)
     groups = [group for group in GROUP_COLOURS if sample["ship_group"].eq_missing(group).any()]
-    _draw_tracks(axes, sample, view, [GROUP_COLOURS[g] for g in sample.unique("traj_id", maintain_order=True)["ship_group"]])
+    _draw_tracks(
+        axes, sample, view, [GROUP_COLOURS[g] for g in sample.unique("traj_id", maintain_order=True)["ship_group"]]
+    )
     handles = [Line2D([], [], color=GROUP_COLOURS[group], label=group or "unknown") for group in groups]
     axes.legend(handles=handles, loc="upper left", bbox_to_anchor=(1, 1))
     return figure
@@ -88,7 +90,8 @@ def close_ups(windows: list[pl.DataFrame], positions: pl.DataFrame) -> Figure:
 def stops_map(stops: pl.DataFrame, shapes: Shapes, view: Box) -> Figure:
     figure, [axes] = _charts(1, shapes, view, layers=("land", "berths"))
     stops = stops.gather_every(stops.height // MAX_DOTS + 1).sort("hours")
-    dots = axes.scatter(chart_lon(stops["lon"], view), stops["lat"], s=18, c=stops["hours"], vmin=0, vmax=12)
+    top = float(np.quantile(stops["hours"], 0.95))
+    dots = axes.scatter(chart_lon(stops["lon"], view), stops["lat"], s=18, c=stops["hours"], vmin=0, vmax=top)
     figure.colorbar(dots, ax=axes, label="hours", extend="max", shrink=0.6)
     return figure
 

@@ -77,4 +77,9 @@ class EncounterSettings(Group):
     together_m: float = setting(300, "Ships keep company while their hulls are this close...", gt=0)
     together_speed_m_s: float = setting(0.5, "...and their relative speed is below this.", gt=0)
     together_s: float = setting(120, "A pair that keeps company for this long travels together.", gt=0)
+    attending_types: list[int] = setting(
+        [31, 32, 50, 52, 53], "AIS types of boats whose work is to come alongside: towing, pilot, tug and port tender."
+    )
+    alongside_m: float = setting(30, "Such a boat is together with a ship once their hulls are this close...", ge=0)
+    alongside_speed_m_s: float = setting(1.5, "...at a relative speed below this, however briefly.", ge=0)
     closest_calls: int = setting(25, "How many of the closest calls the report lists.", ge=1, le=400)

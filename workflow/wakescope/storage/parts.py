@@ -9,10 +9,12 @@ import polars as pl
 from wakescope.storage.atomic import atomic_file
 from wakescope.storage.tables import write_table
 
+HELD_BYTES = 64_000_000
+
 
 def write_parts(parts: Iterable[pl.DataFrame], path: str | Path) -> None:
-    """There must be at least one part. Several wait on disk, beside `path`, until the last is made."""
-    parts = iter(parts)
+    """There must be at least one part. Beyond `HELD_BYTES` they wait on disk, beside `path`, for the last."""
+    parts = _joined(parts)
     first, second = next(parts), next(parts, None)
     if second is None:
         write_table(first, path)
@@ -23,6 +25,18 @@ def write_parts(parts: Iterable[pl.DataFrame], path: str | Path) -> None:
             waiting.append(partial.with_name(f"part-{len(waiting)}"))
             part.write_parquet(waiting[-1], compression="lz4", statistics=False)
         write_table(pl.scan_parquet(waiting, glob=False, hive_partitioning=False), partial)
+
+
+def _joined(parts: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    held: list[pl.DataFrame] = []
+    size = 0.0
+    for part in parts:
+        if held and size + part.estimated_size() > HELD_BYTES:
+            yield pl.concat(held)
+            held, size = [], 0
+        held.append(part)
+        size += part.estimated_size()
+    yield pl.concat(held)
 
 
 def read_parts(table: pl.LazyFrame, rows: int = 250_000) -> Iterator[pl.DataFrame]:

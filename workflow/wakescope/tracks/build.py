@@ -39,9 +39,7 @@ class DayTracks:
     audit: pl.DataFrame
 
 
-def build_tracks(
-    positions: pl.DataFrame, shapes: Shapes, settings: TrackSettings
-) -> DayTracks:
+def build_tracks(positions: pl.DataFrame, shapes: Shapes, settings: TrackSettings) -> DayTracks:
     """`positions` are one UTC day's, sorted by mmsi and timestamp."""
     builder = TrackBuilder(shapes, settings)
     tracks = pl.concat(builder.batches(positions.lazy()))

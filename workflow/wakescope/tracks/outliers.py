@@ -4,6 +4,8 @@ A fix that no chain can reach starts its own, and the next good fix rejoins the 
 beside a longer one is a jump; two long chains are two ships.
 """
 
+from itertools import pairwise
+
 import numpy as np
 from numba import njit
 
@@ -31,14 +33,13 @@ def is_spike(fixes: Points, settings: TrackSettings) -> np.ndarray:
     spike = np.zeros(len(fixes), bool)
     at = np.flatnonzero(np.minimum(fixes.step_m[:-1], fixes.step_m[1:]) > settings.spike_m)
 
-    def speed_m_s(start: np.ndarray, end: np.ndarray) -> np.ndarray:
-        distance = np.linalg.norm(fixes.xyz[end] - fixes.xyz[start], axis=1)
-        return distance / (fixes.time_s[end] - fixes.time_s[start] + settings.stamp_resolution_s)
+    def speed_m_s(*way: np.ndarray) -> np.ndarray:
+        distance = sum(np.linalg.norm(fixes.xyz[end] - fixes.xyz[start], axis=1) for start, end in pairwise(way))
+        return distance / (fixes.time_s[way[-1]] - fixes.time_s[way[0]] + settings.stamp_resolution_s)
 
     at = at[~fixes.starts_run[at - 1] & ~np.roll(fixes.starts_run, -2)[at]]  # two fixes on each side
-    there_and_back = np.minimum(speed_m_s(at - 1, at), speed_m_s(at, at + 1))
     around = np.max([speed_m_s(at - 2, at - 1), speed_m_s(at - 1, at + 1), speed_m_s(at + 1, at + 2)], axis=0)
-    spike[at] = there_and_back > settings.spike_speed_ratio * around
+    spike[at] = speed_m_s(at - 1, at, at + 1) > settings.spike_speed_ratio * around
     return spike
 
 

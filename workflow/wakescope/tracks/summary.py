@@ -45,9 +45,12 @@ def summarise(track_files: Sequence[str | Path], vessels: pl.DataFrame, step_s: 
 
 def most_turning(tracks: pl.DataFrame, vessels: pl.DataFrame, steps: int, count: int) -> list[pl.DataFrame]:
     """Windows of `steps` points that try the smoother hardest: one a vessel, sailing boats first as in the paper."""
+    leg = max(steps // 20, 1)
     numbered = tracks.with_columns(window=pl.int_range(pl.len()).over("traj_id") // steps)
-    # Weighing by speed keeps out ships that only swing about on the spot.
-    turning = (pl.col("angular_difference") * pl.col("speed").clip(0, 2).pow(2)).sum()
+    # Between legs, since noise turns the course at every step; weighed by speed, since ships swing about on the spot.
+    course = pl.col("course").radians()
+    east, north = ((pl.col("speed").clip(0, 2) * part).rolling_mean(leg) for part in (course.sin(), course.cos()))
+    turning = (east * north.shift(leg) - north * east.shift(leg)).abs().sum()
     chosen = (
         numbered.group_by("mmsi", "traj_id", "window")
         .agg(turning=turning, whole=pl.len() == steps)

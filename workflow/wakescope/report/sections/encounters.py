@@ -16,6 +16,7 @@ MAX_MAPPED = 500_000
 CELLS_ACROSS = 70
 NUMBERED_CALLS = 10
 CLOSE_M = 100
+CLOSE = f"passed within {CLOSE_M} m"
 HISTOGRAM_BINS = 40
 KIND_NAMES = {kind: kind.replace("_", "-") for kind in KINDS}
 
@@ -34,11 +35,14 @@ def encounters_section(
     apart = encounters.filter(~pl.col("together"))
     calls = _closest(apart.filter("passed"), vessels, settings.closest_calls)
     kinds = _kinds(apart)
-    close = apart.filter("passed", pl.col("closest_m") < CLOSE_M).select(pl.len()).collect().item()
-    section.finding(f"{summary}. Of those not travelling together, {close:,} passed within {CLOSE_M} m.")
+    section.finding(f"{summary}. In {kinds[CLOSE].sum():,} of those, ships not in company passed within {CLOSE_M} m.")
+    left_out = (
+        " Ships that travelled together, such as a tug and its tow or a pilot alongside, are left out of the map, the "
+        f"kinds and the closest calls: {together:,} of the encounters."
+    )
     section.text(
-        f"An encounter lasts while two ships under way are within {settings.radius_m:,.0f} m. The {together:,} pairs "
-        "that travelled together, such as a tug and its tow, are left out of the map, the kinds and the closest calls."
+        f"An encounter lasts while two ships under way are within {settings.radius_m:,.0f} m."
+        + (left_out if together else "")
     )
     section.figure(
         "risk_map",
@@ -67,7 +71,7 @@ def _kinds(encounters: pl.LazyFrame) -> pl.DataFrame:
         encounters.group_by(pl.col("kind").replace_strict(KIND_NAMES))
         .agg(
             pl.len().alias("encounters"),
-            (pl.col("closest_m") < CLOSE_M).sum().alias(f"within {CLOSE_M} m"),
+            (pl.col("passed") & (pl.col("closest_m") < CLOSE_M)).sum().alias(CLOSE),
             pl.col("closest_m").mean().round().cast(pl.Int64).alias("mean closest (m)"),
             pl.col("peak_risk").mean().alias("mean peak risk"),
         )
@@ -77,12 +81,12 @@ def _kinds(encounters: pl.LazyFrame) -> pl.DataFrame:
 
 
 def _closest(encounters: pl.LazyFrame, vessels: pl.DataFrame, count: int) -> pl.DataFrame:
-    order = ("closest_m", "timestamp", "mmsi", "mmsi_other")
+    order = ("closest_m", -pl.col("rel_speed"), "timestamp", "mmsi", "mmsi_other")  # among those at 0 m, the fastest
     calls = encounters.bottom_k(count, by=order).collect(engine="streaming").sort(order)
 
     def of_vessel(column: str, value: pl.Expr) -> pl.Expr:
-        values = vessels.select(value).to_series()
-        return pl.col(column).replace_strict(vessels["mmsi"], values, default=None, return_dtype=pl.String)
+        values, unlisted = vessels.select(value).to_series(), pl.col(column).cast(pl.String)
+        return pl.col(column).replace_strict(vessels["mmsi"], values, default=unlisted, return_dtype=pl.String)
 
     def knots(column: str) -> pl.Expr:
         return (pl.col(column).cast(pl.Float64) * 3600 / 1852).round(1)
@@ -125,6 +129,7 @@ def _risk_map(encounters: pl.LazyFrame, count: int, calls: pl.DataFrame, shapes:
         extent=extent,
         cmap="YlOrRd",
         vmin=0,
+        vmax=max(total.max(), 1),
         zorder=1,
         interpolation="none",
     )

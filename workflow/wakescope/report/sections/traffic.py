@@ -49,7 +49,7 @@ def traffic_section(
 
     _overview(section, summary, shapes, view)
     _cleaning(section, traffic, reports, summary, shapes)
-    _stops(section, traffic, shapes)
+    _stops(section, traffic, shapes, summary)
 
     section.heading("Maps and density")
     if shapes.layers or grids.depth:
@@ -141,7 +141,7 @@ def _cleaning(section: Section, traffic: Traffic, rows: dict[str, int], summary:
         section.figure("days", figures.points_per_day(kept), "Track points per day, by source.", folded=True)
 
 
-def _stops(section: Section, traffic: Traffic, shapes: Shapes) -> None:
+def _stops(section: Section, traffic: Traffic, shapes: Shapes, summary: TrackSummary) -> None:
     section.heading("Stops")
     stops = traffic.stops.with_columns(hours=(pl.col("end") - pl.col("start")).dt.total_seconds() / 3600)
     if stops.is_empty():
@@ -151,7 +151,8 @@ def _stops(section: Section, traffic: Traffic, shapes: Shapes) -> None:
         f"{stops.height:,} stops outside berths, by {stops['mmsi'].n_unique():,} vessels; "
         f"half of them lasted under {60 * np.median(stops['hours']):,.0f} minutes."
     )
-    section.figure("stops", figures.stops_map(stops, shapes, figures.view_of(stops)), caption)
+    view = figures.view_of(pl.concat([stops["lon", "lat"], summary.sample["lon", "lat"]]))
+    section.figure("stops", figures.stops_map(stops, shapes, view), caption)
     longest = stops.sort("hours", "mmsi", "start", descending=True).head(LONGEST_STOPS)
     named = longest.join(traffic.vessels, on="mmsi", how="left", maintain_order="left")
     columns = ["mmsi", "name", pl.col("ship_group").alias("group"), "start", "hours", "lon", "lat"]

@@ -1,0 +1,69 @@
+"""The library calls of the rules from tracks to segments, in one process, with the files that the rules write."""
+
+from collections import Counter
+from contextlib import contextmanager
+from datetime import date
+
+import polars as pl
+
+from tests.benchmarks.measure import timed
+from wakescope.features.compute import feature_slices
+from wakescope.features.density_fit import fit_density
+from wakescope.features.encounters import join_days
+from wakescope.features.meetings import find_fragments
+from wakescope.features.split import choose_split, ship_days, training_bounds
+from wakescope.features.store_build import StoreBuilder
+from wakescope.storage.parts import write_parts
+from wakescope.storage.tables import read_table, scan_table, write_table
+from wakescope.tracks.build import TrackBuilder
+
+
+class Stopwatch(Counter):
+    """CPU seconds by stage."""
+
+    @contextmanager
+    def stage(self, name):
+        with timed() as took:
+            yield
+        self[name] += took.cpu_s
+
+
+def daily(folder, table):
+    return {date.fromisoformat(path.stem): path for path in sorted((folder / table).glob("*.parquet"))}
+
+
+def positions_to_segments(folder, vessels, shapes, grids, settings, watch):
+    """Reads `folder`/positions."""
+    with watch.stage("tracks"):
+        for day, path in daily(folder, "positions").items():
+            builder = TrackBuilder(shapes, settings.tracks)
+            write_parts(builder.batches(scan_table(path)), folder / f"tracks/{day}.parquet")
+            write_table(builder.stops(), folder / f"stops/{day}.parquet")
+    tracks = daily(folder, "tracks")
+    with watch.stage("split and density"):
+        traffic = pl.concat(ship_days(scan_table(path), settings.features.segments) for path in tracks.values())
+        split = choose_split(traffic, vessels, list(tracks), settings.split)
+        bounds = settings.area or training_bounds(split, settings.features.density.margin_m)
+        step_s = settings.tracks.step_s
+        density = fit_density(lambda day: scan_table(tracks[day]), split, bounds, step_s, settings.features.density)
+        (folder / "density").mkdir()
+        density.save(folder / "density")
+    with watch.stage("features"):
+        for day, path in tracks.items():
+            slices = feature_slices(scan_table(path), vessels, grids, density, settings.features, split.filter(day=day))
+            write_parts(slices, folder / f"features/{day}.parquet")
+    with watch.stage("segments"):
+        (folder / "segments").mkdir()
+        store = StoreBuilder(folder / "segments", split, bounds, settings.features)
+        days = ((day, scan_table(path)) for day, path in daily(folder, "features").items())
+        write_parts(store.add_days(days), folder / "segment_statistics.parquet")
+        write_table(store.finish()[0], folder / "segments.parquet")
+
+
+def tracks_to_encounters(folder, vessels, settings, watch):
+    with watch.stage("encounters"):
+        for day, path in daily(folder, "tracks").items():
+            fragments = find_fragments(scan_table(path), vessels, settings.encounters, settings.features.risk)
+            write_parts(fragments, folder / f"meetings/{day}.parquet")
+        days = ((day, read_table(path)) for day, path in daily(folder, "meetings").items())
+        write_parts(join_days(days, settings.encounters, settings.tracks.step_s), folder / "encounters.parquet")
