@@ -10,6 +10,8 @@ from wakescope.storage.atomic import atomic_file
 from wakescope.storage.versions import FORMAT_VERSION, VERSION_KEY, check_version
 
 TIMESTAMP = pl.Datetime("us", "UTC")
+# A third faster than the default, for 2% more bytes.
+COMPRESSION_LEVEL = 1
 
 
 def write_table(table: pl.DataFrame | pl.LazyFrame, path: str | Path) -> None:
@@ -17,9 +19,9 @@ def write_table(table: pl.DataFrame | pl.LazyFrame, path: str | Path) -> None:
     metadata = {VERSION_KEY: str(FORMAT_VERSION)}
     with atomic_file(path) as partial:
         if isinstance(table, pl.LazyFrame):
-            table.sink_parquet(partial, metadata=metadata)
+            table.sink_parquet(partial, metadata=metadata, compression_level=COMPRESSION_LEVEL)
         else:
-            table.write_parquet(partial, metadata=metadata)
+            table.write_parquet(partial, metadata=metadata, compression_level=COMPRESSION_LEVEL)
 
 
 def scan_table(paths: str | Path | Iterable[str | Path]) -> pl.LazyFrame:
