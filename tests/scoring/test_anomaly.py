@@ -19,14 +19,14 @@ def fitted():
 def test_the_isolation_forest_equals_scikit_learns(fitted):
     theirs = IsolationForest(n_estimators=30, random_state=0).fit(lane(600, seed=0).expert)
     new = lane(200, seed=2)
-    ours, _ = DETECTORS["isolation_forest"].score(fitted["isolation_forest"], new, SETTINGS, CHANNELS)
+    ours = rate_anomaly(fitted, new, CHANNELS, AnomalySettings(method="isolation_forest"))["anomaly_score"]
     np.testing.assert_allclose(ours, -theirs.score_samples(new.expert), rtol=1e-5)
 
 
 def test_the_embedding_score_is_the_mean_distance_to_the_nearest_training_segments(fitted):
     new = lane(200, seed=2)
     theirs, _ = NearestNeighbors(n_neighbors=10).fit(lane(600, seed=0).embedding).kneighbors(new.embedding)
-    ours, _ = DETECTORS["embedding"].score(fitted["embedding"], new, SETTINGS, CHANNELS)
+    ours = rate_anomaly(fitted, new, CHANNELS, AnomalySettings(method="embedding"))["anomaly_score"]
     np.testing.assert_allclose(ours, theirs.mean(axis=1), rtol=1e-4)
 
 

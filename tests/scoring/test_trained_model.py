@@ -1,6 +1,8 @@
 """A model from a small run of the workflow, copied elsewhere and used as its users would."""
 
 import gzip
+import json
+import re
 import shutil
 import subprocess
 import sys
@@ -10,30 +12,20 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
-from tests.running import run_workflow
-from wakescope.errors import InputError
-from wakescope.scoring.model import Model
-from wakescope.scoring.score import score
-from wakescope.scoring.scores import Scores
+from tests.running import ROOT
+from wakescope.api import InputError, Model, Scores, SegmentIndex, score
+from wakescope.features import segments as cutting
+from wakescope.scoring.manifest import write_manifest
+from wakescope.scoring.measures import planted_measures
 
 pytestmark = pytest.mark.slow
-CONFIG = {
-    "name": "small",
-    "harbour": {"days": 3, "traffic": 0.6, "new_days": 1, "anomalies": 1, "recordings": 1},
-    "encoders": ["gmae_rex"],
-    "training": {"max_epochs": 1},
-    "evaluation": {"extras_for": "none"},
-    "clustering": {"representations": ["behaviour"], "methods": ["leiden"]},
-}
 
 
 @pytest.fixture(scope="module")
-def run(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("run")
-    run_workflow(folder, CONFIG, "--", "model")
-    # Under another name, so that a path from the model back into its run would lead nowhere.
-    return (folder / "results/small").rename(folder / "moved")
+def run(tiny_run):
+    return tiny_run / "results/tiny"
 
 
 @pytest.fixture(scope="module")
@@ -51,9 +43,9 @@ def usual(model, run):
     return score(model, run / "simulated/ais/simulated-2022-05-02.csv.gz")
 
 
-def score_table(model, table, folder):
+def score_table(model, table, folder, **options):
     table.write_csv(folder / "changed.csv")
-    return score(model, folder / "changed.csv")
+    return score(model, folder / "changed.csv", **options)
 
 
 def wakescope(*arguments, cwd):
@@ -66,10 +58,11 @@ def test_scoring_the_test_day_gives_the_runs_embeddings(model, run):
     expected = tested.join(pl.read_parquet(run / "embeddings/behaviour.parquet"), "segment_id", maintain_order="left")
     scored = score(model, run / f"simulated/ais/*{tested['day'][0]}*").segments
     keys = ["segment_id", "mmsi", "start", "end", "ship_group"]
-    assert scored.height > 50 and scored[keys].equals(expected[keys])
+    assert scored.height > 30 and scored[keys].equals(expected[keys])
     np.testing.assert_allclose(scored["embedding"].to_numpy(), expected["embedding"].to_numpy(), atol=1e-4)
-    share = (scored["anomaly"] > 99).mean()
-    assert share == pytest.approx(model.card["test"]["alarm_share"]["route"])
+    as_built = Scores.load(run / "work/scored_test").segments
+    np.testing.assert_allclose(scored["anomaly_score"], as_built["anomaly_score"], rtol=1e-4)
+    assert (scored["cluster"] == as_built["cluster"]).mean() > 0.9
 
 
 def test_two_halves_of_a_file_score_as_the_whole(model, run, tmp_path):
@@ -79,7 +72,22 @@ def test_two_halves_of_a_file_score_as_the_whole(model, run, tmp_path):
     (tmp_path / "a.nmea").write_bytes(b"".join(lines[len(lines) // 2 :]))
     halves, expected = score(model, [tmp_path / "a.nmea", tmp_path / "b.nmea"]), score(model, whole)
     assert halves.segments.equals(expected.segments) and halves.voyages.equals(expected.voyages)
-    assert expected.segments["anomaly"].equals(Scores.load(run / "scored").segments["anomaly"])
+    by_the_rule = Scores.load(run / "scored").segments.head(expected.segments.height)
+    assert_frame_equal(expected.segments.drop("embedding"), by_the_rule.drop("embedding"), abs_tol=1e-3)
+
+
+def test_a_day_scored_a_few_tracks_at_a_time_scores_as_a_whole(model, run, usual, monkeypatch):
+    monkeypatch.setattr(cutting, "READ_ROWS", 3000)
+    in_parts = score(model, run / "simulated/ais/simulated-2022-05-02.csv.gz")
+    assert_frame_equal(in_parts.voyages, usual.voyages, abs_tol=1e-3)
+    assert in_parts.segments["segment_id"].equals(usual.segments["segment_id"])
+
+
+def test_planted_anomalies_rank_above_normal_traffic(run):
+    truth = pl.read_parquet(run / "simulated/truth/voyages.parquet")
+    measures = planted_measures(Scores.load(run / "scored").segments, truth).filter(method="route")
+    assert set(measures["planted"]) == {"all", "wrong_way", "loitering", "drifting", "false_type"}
+    assert measures.filter(planted="all")["auc"].item() > 0.8
 
 
 def test_another_month_weekday_and_hour_changes_no_score(model, reports, tmp_path):
@@ -97,7 +105,21 @@ def test_declared_types_and_status_do_not_reach_the_classifier(model, reports, u
     voyages = score_table(model, all_cargo, tmp_path).voyages
     assert set(voyages["ship_group"]) == {"cargo"}
     assert voyages["predicted_group", "probability"].equals(usual.voyages["predicted_group", "probability"])
-    assert voyages["contradicts"].sum() > usual.voyages["contradicts"].sum() + 5
+    assert voyages["declared_probability"].mean() < usual.voyages["declared_probability"].mean() - 0.1
+
+
+def test_a_ship_new_to_the_model_takes_its_type_from_the_runs_register_or_a_given_one(model, run, reports, tmp_path):
+    listed = pl.read_csv(run / "simulated/register.csv").join(pl.read_parquet(run / "vessels.parquet"), "mmsi", "anti")
+    yacht = listed.filter(ship_type=36)["mmsi"][0]
+    ship = reports.filter(pl.col("SOG") > 5)["MMSI"].mode().min()
+    silent = reports.filter(MMSI=ship).select("# Timestamp", "Latitude", "Longitude", "MMSI", "Type of mobile")
+
+    def groups(mmsi, **options):
+        return set(score_table(model, silent.with_columns(MMSI=mmsi), tmp_path, **options).voyages["ship_group"])
+
+    (tmp_path / "mine.csv").write_text("mmsi,ship_type\n211000001,60\n")
+    assert groups(yacht) == {"sailing"} and groups(211000001) == {None}
+    assert groups(211000001, vessels=tmp_path / "mine.csv") == {"passenger"}
 
 
 def test_traffic_outside_the_area_is_counted_and_alone_is_an_error(model, reports, usual, tmp_path):
@@ -122,8 +144,39 @@ def test_a_model_holds_only_data_and_no_path(model, run):
     files = [path for path in model.folder.rglob("[!.]*") if path.is_file()]
     assert {path.suffix for path in files} == {".json", ".md", ".npy", ".parquet", ".safetensors", ".wkb"}
     texts = "".join(path.read_text() for path in files if path.suffix == ".json")
-    assert "results/" not in texts and str(run.parent) not in texts
+    assert "results/" not in texts and str(run.parents[1]) not in texts
     assert "(simulated data)" in (model.folder / "README.md").read_text()
+
+
+def test_settings_from_a_later_wakescope_are_refused_plainly(model, tmp_path):
+    later = shutil.copytree(model.folder, tmp_path / "later")
+    settings = json.loads((later / "settings.json").read_text())
+    settings["tracks"]["tides"] = True
+    (later / "settings.json").write_text(json.dumps(settings))
+    (later / "model.json").unlink()
+    write_manifest(later)
+    with pytest.raises(InputError, match=r"does not know .*tides"):
+        Model(later)
+
+
+def test_a_rescored_voyage_is_not_its_own_match_and_hides_no_other(model, reports, tmp_path):
+    morning = score_table(model, reports.filter(pl.col("# Timestamp") < "02/05/2022 12"), tmp_path)
+    index = SegmentIndex.of(model, morning)
+    for query in morning.segments.head(10).iter_rows(named=True):
+        matches = index.similar(query["mmsi"], query["start"], 3)[1:]
+        assert matches.filter(mmsi=query["mmsi"], start=query["start"]).is_empty()
+    evening = model.archive.filter(pl.col("start").dt.hour().min().over("traj_id") >= 12)
+    assert evening.height and evening.join(index.segments.filter(source="archive"), "segment_id", "anti").is_empty()
+
+
+def test_the_example_in_the_docs_runs(model, run, tmp_path, monkeypatch):
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/scoring.md").read_text(), re.DOTALL)
+    (tmp_path / "results").mkdir()
+    (tmp_path / "results/harbour").symlink_to(run)
+    monkeypatch.chdir(tmp_path)
+    made = {}
+    exec(example, made)
+    assert made["matches"].height == 6 and Scores.load("scored").voyages.equals(made["scores"].voyages)
 
 
 def test_the_commands_score_a_file_and_find_similar_voyages(model, reports, tmp_path):

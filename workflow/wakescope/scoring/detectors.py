@@ -11,7 +11,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from wakescope.clusters.distances import squared_distance_blocks
-from wakescope.scoring.description import UNKNOWN_GROUP, Description
+from wakescope.scoring.description import PATH_POINTS, Description
 from wakescope.scoring.forest import Forest
 from wakescope.settings.scoring import AnomalySettings
 
@@ -20,35 +20,30 @@ Channels = dict[str, list[int]]  # of each feature group
 
 
 def fit_route(normal: Description, settings: AnomalySettings, seed: int) -> Arrays:
-    """For each group, and for all traffic: its points, and how far each lies from its own neighbours."""
-    groups, counts = np.unique(normal.declared, return_counts=True)
-    fitted = {}
-    for group in {UNKNOWN_GROUP, *groups[counts >= settings.min_group_segments]}:
-        points = _route_points(normal.states[(normal.declared == group) | (group == UNKNOWN_GROUP)], settings)
-        count = min(settings.neighbours, len(points) - 1)
-        spacing_m = KDTree(points).query(points, range(2, count + 2))[0].mean(axis=1)
-        fitted |= {f"points_{group}": points, f"spacing_{group}": spacing_m.astype(np.float32)}
-    return fitted
+    """Points in position and velocity, and how far each lies from its own neighbours."""
+    points = _route_points(normal.states, settings)
+    count = min(settings.neighbours, len(points) - 1)
+    spacing_m = KDTree(points).query(points, range(2, count + 2))[0].mean(axis=1)
+    return {"points": points, "spacing_m": spacing_m.astype(np.float32)}
 
 
 def score_route(fitted: Arrays, new: Description, settings: AnomalySettings, _: Channels) -> tuple[np.ndarray, Arrays]:
-    """The distance in position and velocity to ships of the declared group, over the usual distance there."""
-    ratio = np.empty(new.states.shape[:2])
-    parts = np.empty((3, len(ratio)))
-    for declared in np.unique(new.declared):
-        group = declared if f"points_{declared}" in fitted else UNKNOWN_GROUP
-        normal, rows = fitted[f"points_{group}"], new.declared == declared
-        points = _route_points(new.states[rows], settings)
-        distance_m, nearest = KDTree(normal).query(points, range(1, min(settings.neighbours, len(normal)) + 1))
-        usual_m = fitted[f"spacing_{group}"][nearest].mean(axis=1) + settings.floor_m
-        ratio[rows] = ((distance_m.mean(axis=1) + settings.floor_m) / usual_m).reshape(rows.sum(), -1)
+    """The distance in position and velocity to the nearest normal points, over the usual distance there."""
+    normal, points = fitted["points"], _route_points(new.states, settings)
+    distance_m, nearest = KDTree(normal).query(points, range(1, min(settings.neighbours, len(normal)) + 1))
+    usual_m = fitted["spacing_m"][nearest].mean(axis=1) + settings.floor_m
+    ratio = (distance_m.mean(axis=1) + settings.floor_m) / usual_m
 
-        own, theirs = points[:, None], normal[nearest]
-        position = np.square(own[..., :2] - theirs[..., :2]).sum(axis=-1)
-        speed = np.square(np.linalg.norm(own[..., 2:], axis=-1) - np.linalg.norm(theirs[..., 2:], axis=-1))
-        squared = np.stack([position, speed, (distance_m**2 - position - speed).clip(0)]).mean(axis=-1)
-        parts[:, rows] = (squared / usual_m**2).reshape(3, rows.sum(), -1).mean(axis=-1)
-    return np.sqrt(np.square(ratio).mean(axis=1)), dict(zip(("position", "speed", "course"), parts, strict=True))
+    own, theirs = points[:, None], normal[nearest]
+    position = np.square(own[..., :2] - theirs[..., :2]).sum(axis=-1)
+    speed = np.square(np.linalg.norm(own[..., 2:], axis=-1) - np.linalg.norm(theirs[..., 2:], axis=-1))
+    squared = {"position": position, "speed": speed, "course": (distance_m**2 - position - speed).clip(0)}
+    parts = {name: _segment_means(part.mean(axis=1) / usual_m**2) for name, part in squared.items()}
+    return np.sqrt(_segment_means(ratio**2)), parts
+
+
+def _segment_means(of_points: np.ndarray) -> np.ndarray:
+    return of_points.reshape(-1, PATH_POINTS).mean(axis=1)
 
 
 def _route_points(states: np.ndarray, settings: AnomalySettings) -> np.ndarray:
