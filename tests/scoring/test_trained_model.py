@@ -165,7 +165,7 @@ def test_a_rescored_voyage_is_not_its_own_match_and_hides_no_other(model, report
     for query in morning.segments.head(10).iter_rows(named=True):
         matches = index.similar(query["mmsi"], query["start"], 3)[1:]
         assert matches.filter(mmsi=query["mmsi"], start=query["start"]).is_empty()
-    evening = model.archive.filter(pl.col("start").dt.hour().min().over("traj_id") >= 12)
+    evening = model.archive.collect().filter(pl.col("start").dt.hour().min().over("traj_id") >= 12)
     assert evening.height and evening.join(index.segments.filter(source="archive"), "segment_id", "anti").is_empty()
 
 

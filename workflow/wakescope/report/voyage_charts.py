@@ -1,17 +1,39 @@
-"""Charts of one segment beside those that are most like it."""
+"""Charts of scored traffic, and of one segment beside those that are most like it."""
 
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from wakescope.maps.geodesy import Box, bounds_of, centre_of, padded
 from wakescope.report.charts import chart_lon, draw_chart
-from wakescope.report.style import PALETTE, new_figure
+from wakescope.report.style import GREY, PALETTE, new_figure
+from wakescope.scoring.anomaly import ALARM_PERCENTILE
+from wakescope.scoring.description import PATH_POINTS
 from wakescope.scoring.model import Model
 from wakescope.scoring.similar import SegmentIndex
 
 OWN_COLOUR, MATCH_COLOUR = PALETTE[5], PALETTE[0]
+MOST_DRAWN = 5000
+LABEL_BOX = {"boxstyle": "round,pad=0.15", "facecolor": "white", "edgecolor": "none", "alpha": 0.85}
+
+
+def overview_figure(model: Model, segments: pl.DataFrame, peaks: pl.DataFrame) -> Figure:
+    """Segments above the alarm among the others, with a number on each of `peaks`."""
+    bounds = bounds_of(*_path(segments), pad_m=500)
+    figure, axes = new_figure(size_in=(7, 7))
+    draw_chart(axes, model.shapes, bounds)
+    alarm = pl.col("anomaly") > ALARM_PERCENTILE
+    usual, unusual = segments.filter(~alarm), segments.filter(alarm).top_k(MOST_DRAWN, by="anomaly_score")
+    usual = usual.gather_every(usual.height // MOST_DRAWN + 1)
+    for part, colour, width in (usual, GREY, 0.4), (unusual, OWN_COLOUR, 1), (peaks, OWN_COLOUR, 2.5):
+        lon, lat = _path(part)
+        lines = np.column_stack([chart_lon(lon, bounds), lat]).reshape(-1, PATH_POINTS, 2)
+        axes.add_collection(LineCollection(list(lines), colors=colour, linewidths=width))
+    for rank, line in enumerate(lines, 1):
+        axes.annotate(str(rank), line[0], (4, 4), textcoords="offset points", bbox=LABEL_BOX)
+    return figure
 
 
 def comparison_figure(
@@ -28,8 +50,8 @@ def comparison_figure(
     figure, axes = new_figure(size_in=(size_in, size_in))
     draw_chart(axes, model.shapes, bounds)
     for rank, match in enumerate(matches.iter_slices(1), 1):
-        _draw(axes, match, index.segments.filter(index.voyage_of(match)), bounds, MATCH_COLOUR, str(rank))
-    _draw(axes, segment, voyage, bounds, OWN_COLOUR, "")
+        _draw(axes, match, index.segments.filter(index.voyage_of(match)), bounds, MATCH_COLOUR, rank)
+    _draw(axes, segment, voyage, bounds, OWN_COLOUR, 0)
     return figure
 
 
@@ -37,14 +59,14 @@ def similar_figure(model: Model, index: SegmentIndex, found: pl.DataFrame) -> Fi
     """`found` is as `SegmentIndex.similar` gives it."""
     query = found.head(1)
     figure = comparison_figure(model, query, index.segments.filter(index.voyage_of(query)), found[1:], index, 7)
-    title = (
-        f"MMSI {query['mmsi'][0]} at {query['start'][0]:%Y-%m-%d %H:%M} UTC (orange) and its matches (blue, by rank)"
+    figure.suptitle(
+        f"MMSI {query['mmsi'][0]} at {query['start'][0]:%Y-%m-%d %H:%M} UTC (orange)\nand its matches (blue, by rank)"
+        + ", simulated" * model.settings.simulated
     )
-    figure.suptitle(title + ", simulated" * model.settings.simulated)
     return figure
 
 
-def _draw(axes: Axes, segment: pl.DataFrame, voyage: pl.DataFrame, bounds: Box, colour: str, label: str) -> None:
+def _draw(axes: Axes, segment: pl.DataFrame, voyage: pl.DataFrame, bounds: Box, colour: str, rank: int) -> None:
     lon, lat = _path(voyage)
     axes.plot(chart_lon(lon, bounds), lat, color=colour, linewidth=0.6, alpha=0.5)
     lon, lat = _path(segment)
@@ -52,7 +74,9 @@ def _draw(axes: Axes, segment: pl.DataFrame, voyage: pl.DataFrame, bounds: Box, 
     axes.plot(lon, lat, color=colour, linewidth=2)
     arrow = {"arrowstyle": "-|>", "color": colour, "mutation_scale": 14, "shrinkA": 0, "shrinkB": 0}
     axes.annotate("", (lon[-1], lat[-1]), (lon[-2], lat[-2]), arrowprops=arrow)
-    axes.annotate(label, (lon[0], lat[0]), (3, 3), textcoords="offset points")
+    if rank:
+        at = 5 * rank % (PATH_POINTS - 1)  # like paths start together, so each is numbered at another point
+        axes.text(lon[at], lat[at], str(rank), ha="center", va="center", size=8, bbox=LABEL_BOX, zorder=4)
 
 
 def _path(segments: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:

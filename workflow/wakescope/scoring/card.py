@@ -74,7 +74,7 @@ def score_lines(card: dict[str, Any], method: str) -> list[str]:
     test = card["test"]
     lines = [
         f"{test['alarm_share'][method]:.1%} of {test['segments']:,} test segments lie above the 99th percentile of "
-        f"anomaly (method `{method}`), where 1% is expected."
+        f"anomaly (by the method {method}), where 1% is expected."
     ]
     if card["calibrated_on"] < FEWEST_FOR_ALARM:
         lines = ["The share of false alarms cannot be tested: too few segments calibrate the 99th percentile."]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 from pydantic import ValidationError
 
+from wakescope.clusters.behaviour_map import BehaviourMap
 from wakescope.errors import InputError
 from wakescope.maps.shapes import Shapes
 from wakescope.scoring.manifest import check_manifest
@@ -16,7 +17,7 @@ from wakescope.settings.features import FeatureSettings
 from wakescope.settings.scoring import ScoringSettings
 from wakescope.settings.tracks import TrackSettings
 from wakescope.storage.records import read_record
-from wakescope.storage.tables import read_table
+from wakescope.storage.tables import scan_table
 
 if TYPE_CHECKING:
     from wakescope.scoring.pipeline import Pipeline
@@ -51,10 +52,14 @@ class Model:
                 f"Use the version that made it, {self.card['versions']['wakescope']}."
             ) from None
 
-    @cached_property
-    def archive(self) -> pl.DataFrame:
+    @property
+    def archive(self) -> pl.LazyFrame:
         """Every segment of the run that made the model, with its `split`."""
-        return read_table(self.folder / "archive.parquet")
+        return scan_table(self.folder / "archive.parquet")
+
+    @cached_property
+    def behaviours(self) -> BehaviourMap:
+        return BehaviourMap.load(self.folder / "behaviours")
 
     @cached_property
     def shapes(self) -> Shapes:

@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 
 from wakescope.ais.ship_types import ship_group
-from wakescope.clusters.behaviour_map import BehaviourMap
 from wakescope.encoders.saved import SavedEncoder, load_encoder
 from wakescope.features.compute import feature_slices
 from wakescope.features.density import Density
@@ -19,6 +18,7 @@ from wakescope.maps.grids import Grids
 from wakescope.scoring.archive import archive_rows
 from wakescope.scoring.description import BATCH, FEATURE_SET, describe
 from wakescope.scoring.judges import Judges
+from wakescope.storage.audit import audit_rows
 from wakescope.storage.parts import write_parts
 from wakescope.storage.tables import read_table, scan_table
 from wakescope.tracks.build import TrackBuilder
@@ -37,7 +37,7 @@ class Pipeline:
         self.vessels = read_table(folder / "vessels.parquet")
         self.grids, self.density = Grids.load(folder / "grids"), Density.load(folder / "density")
         self.scaler = Scaler.load(folder / "scaler.json")
-        self.encoder, self.behaviours = load_encoder(folder / "encoder"), BehaviourMap.load(folder / "behaviours")
+        self.encoder, self.behaviours = load_encoder(folder / "encoder"), model.behaviours
         second = folder / "behaviours_encoder"
         self.behaviours_encoder = load_encoder(second) if second.exists() else None
         channels = Layout(self.scaler, FEATURE_SET).mask_groups("levelB")
@@ -59,8 +59,14 @@ class Pipeline:
             tracks, features = Path(scratch, "tracks.parquet"), Path(scratch, "features.parquet")
             write_parts(builder.batches(positions.lazy()), tracks)
             write_parts(feature_slices(scan_table(tracks), vessels, self.grids, self.density, settings), features)
-            parts = cut_segments(scan_table(features), self.scaler.origin, settings)
-            return builder.audit(), [self._judge(part, vessels) for part in parts if part.table.height]
+            judged, read, kept, short = [], 0, 0, 0
+            for part in cut_segments(scan_table(features), self.scaler.origin, settings):
+                judged += [self._judge(part, vessels)] if part.table.height else []
+                read, kept = read + part.points_read, kept + int(part.arrays.lengths.sum())
+                short += part.points_in_short_tails
+        day, dropped = positions["timestamp"][0].date(), {"too_short_for_a_segment": short}
+        cutting = audit_rows("segments", "all", day, read=read, kept=kept, dropped=dropped)
+        return pl.concat([builder.audit(), cutting]), judged
 
     def _judge(self, segments: Segments, vessels: pl.DataFrame) -> Judged:
         table, store = segments.table, SegmentStore(segments.arrays, self.scaler)

@@ -31,7 +31,8 @@ class Scores:
         for name in TABLES:
             write_table(getattr(self, name), folder / f"{name}.parquet")
         with atomic_file(folder / "voyages.csv") as partial:
-            _inert(self.voyages).write_csv(partial, include_bom=True, datetime_format="%Y-%m-%dT%H:%M:%SZ")
+            shown = _inert(self.voyages).with_columns(pl.col(pl.Float64).round(4))
+            shown.write_csv(partial, include_bom=True, datetime_format="%Y-%m-%dT%H:%M:%SZ")
         write_record({"model": self.model}, folder / RECORD)
 
     @classmethod

@@ -23,12 +23,11 @@ def as_utc(at: datetime | str) -> datetime:
 
 def archived_copies(model: Model, scores: Scores) -> pl.DataFrame:
     """The archive's segments, with their `split`, that overlap a scored voyage of the same ship."""
-    voyages = scores.voyages.select("mmsi", since="start", until="end", day=pl.col("start").dt.date())
-    archived = model.archive.select(
-        "segment_id", "traj_id", "mmsi", "start", "end", "split", day=pl.col("start").dt.date()
-    )
-    pairs = archived.join(voyages, ["mmsi", "day"])
-    return pairs.filter(pl.col("since") <= pl.col("end"), pl.col("start") <= pl.col("until")).unique("segment_id")
+    day = pl.col("start").dt.date()
+    voyages = scores.voyages.lazy().select("mmsi", since="start", until="end", day=day)
+    archived = model.archive.select("segment_id", "traj_id", "mmsi", "start", "end", "split", day=day)
+    overlaps = (pl.col("since") <= pl.col("end")) & (pl.col("start") <= pl.col("until"))
+    return archived.join(voyages, ["mmsi", "day"]).filter(overlaps).unique("segment_id").collect()
 
 
 class SegmentIndex:
@@ -46,12 +45,12 @@ class SegmentIndex:
         """The model's archive and `scores`, which take the place of the archive's copies of the same voyages."""
         archive = model.archive.drop("split").with_columns(source=pl.lit("archive"))
         if scores is None:
-            return cls(archive)
+            return cls(archive.collect())
         if scores.model != model.fingerprint:
             raise InputError(f"These scores were made by another model than {model.folder}. Score the files again.")
-        scored = scores.segments.with_columns(source=pl.lit("scored")).select(archive.columns)
+        scored = scores.segments.with_columns(source=pl.lit("scored")).select(archive.collect_schema().names())
         copies = archived_copies(model, scores)["traj_id"].implode()
-        return cls(pl.concat([scored, archive.filter(~pl.col("traj_id").is_in(copies))]))
+        return cls(pl.concat([scored, archive.filter(~pl.col("traj_id").is_in(copies)).collect()]))
 
     def find(self, mmsi: int, at: datetime | str) -> int:
         """The row of the ship's segment at that time, which is UTC unless it says otherwise."""

@@ -3,13 +3,16 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import polars as pl
 
+from wakescope.maps.geodesy import LocalFrame
 from wakescope.report.page import write_page
 from wakescope.report.section import Section
-from wakescope.report.voyage_charts import comparison_figure
+from wakescope.report.voyage_charts import comparison_figure, overview_figure
 from wakescope.scoring.anomaly import ALARM_PERCENTILE, FEWEST_FOR_ALARM
 from wakescope.scoring.card import score_lines
+from wakescope.scoring.description import PATH_POINTS
 from wakescope.scoring.measures import planted_measures, with_planted
 from wakescope.scoring.model import Model
 from wakescope.scoring.scores import Scores
@@ -33,17 +36,10 @@ def write_scoring_report(model: Model, scores: Scores, path: str | Path) -> list
 def scoring_section(model: Model, scores: Scores, traffic: str, truth: pl.DataFrame | None = None) -> Section:
     """`traffic` says which it is, "new" or "test". `truth` is the simulator's table of voyages."""
     section = Section("Unusual traffic", simulated=model.settings.simulated)
-    segments, voyages = scores.segments, scores.voyages
     _findings(section, model, scores, traffic)
     _unusual_tracks(section, model, scores)
-    _contradictions(section, voyages)
-    behaviours = segments.group_by("cluster", "behaviour").agg(
-        segments=pl.len(), vessels=pl.n_unique("mmsi"), unusual=(pl.col("anomaly") > ALARM_PERCENTILE).sum()
-    )
-    section.heading("Behaviours")
-    section.table(
-        "scored_behaviours", behaviours.sort("cluster"), f"The behaviours of the {traffic} traffic.", folded=True
-    )
+    _contradictions(section, scores.voyages)
+    _behaviours(section, model, scores.segments, traffic)
     if scores.audit.height:
         audit = scores.audit.group_by("stage", "reason", maintain_order=True).agg(pl.sum("rows"))
         section.table("scored_audit", audit, "What was read, dropped and kept before scoring.", folded=True)
@@ -78,22 +74,25 @@ def _findings(section: Section, model: Model, scores: Scores, traffic: str) -> N
 
 
 def _unusual_tracks(section: Section, model: Model, scores: Scores) -> None:
+    ranked = scores.voyages.sort("peak_score", descending=True, maintain_order=True)
+    top = ranked.head(model.settings.scoring.unusual_tracks)
+    segments = scores.segments.drop("embedding")
+    peaks = top.select("traj_id", start="peak_at").join(segments, ["traj_id", "start"], maintain_order="left")
     section.heading("The most unusual tracks")
+    caption = "Segments above the 99th percentile (orange) among the others. Numbers mark the tracks shown below."
+    section.figure("unusual_overview", overview_figure(model, segments, peaks), caption)
     section.text(
-        "Orange is a voyage, with its most unusual segment in bold. Blue are the training segments nearest to that one "
-        "in the embedding, from its declared group where there are any. Times are UTC."
+        "Orange is a voyage, with its most unusual segment in bold. Blue are the training segments whose paths lie "
+        "nearest to that one, from its declared group where there are any. Times are UTC."
     )
-    index = SegmentIndex(model.archive.filter(split="train").with_columns(source=pl.lit("archive")))
-    top = scores.voyages.sort("peak_score", descending=True, maintain_order=True).head(
-        model.settings.scoring.unusual_tracks
-    )
-    for rank, row in enumerate(top.iter_rows(named=True), 1):
-        voyage = scores.segments.filter(traj_id=row["traj_id"])
-        peak = voyage.filter(start=row["peak_at"])
+    training = model.archive.filter(split="train").drop("embedding").collect()
+    index = SegmentIndex(training.with_columns(source=pl.lit("archive"), embedding=_outline_m(model, training)))
+    for rank, (row, peak) in enumerate(zip(top.iter_rows(named=True), peaks.iter_slices(1), strict=True), 1):
+        voyage = segments.filter(traj_id=row["traj_id"])
         same_group = pl.col("ship_group").eq_missing(row["ship_group"])
         allowed = same_group if row["ship_group"] and index.segments.select(same_group.any()).item() else pl.lit(True)
         itself = (pl.col("mmsi") == row["mmsi"]) & pl.col("end").is_between(row["start"], row["end"])
-        normal = index.nearest(peak["embedding"].to_numpy()[0], itself, NORMAL_SHOWN, allowed)
+        normal = index.nearest(_outline_m(model, peak)[0], itself, NORMAL_SHOWN, allowed)
         speeds = ", ".join(f"{speed / KNOT_M_S:.1f}" for speed in normal["speed"])
         lines = [
             f"MMSI {row['mmsi']}, {row['ship_group'] or 'type unknown'}, {row['peak_at']:%Y-%m-%d %H:%M}",
@@ -103,6 +102,22 @@ def _unusual_tracks(section: Section, model: Model, scores: Scores) -> None:
         ]
         figure = comparison_figure(model, peak, voyage, normal, index, 3.6)
         section.card(f"unusual_{rank}", f"{rank}. {row['name'] or row['mmsi']}", figure, lines)
+
+
+def _outline_m(model: Model, segments: pl.DataFrame) -> np.ndarray:
+    """The start, middle and end of each path."""
+    lon, lat = (segments[f"path_{axis}"].to_numpy()[:, [0, PATH_POINTS // 2, -1]] for axis in ("lon", "lat"))
+    return np.hstack(LocalFrame(model.settings.area).to_metres(lon, lat)).astype(np.float32)
+
+
+def _behaviours(section: Section, model: Model, segments: pl.DataFrame, traffic: str) -> None:
+    counts = segments.group_by("cluster", "behaviour").agg(
+        segments=pl.len(), vessels=pl.n_unique("mmsi"), unusual=(pl.col("anomaly") > ALARM_PERCENTILE).sum()
+    )
+    described = pl.col("cluster").replace_strict(model.behaviours.descriptions, default=None, return_dtype=pl.String)
+    table = counts.sort("cluster").with_columns(description=described).drop("cluster")
+    section.heading("Behaviours")
+    section.table("scored_behaviours", table, f"The behaviours of the {traffic} traffic.", folded=True)
 
 
 def _contradictions(section: Section, voyages: pl.DataFrame) -> None:
@@ -122,7 +137,7 @@ def _planted(section: Section, scores: Scores, truth: pl.DataFrame, method: str)
         for row in measures.filter(planted="all").iter_rows(named=True)
     }
     section.finding(
-        f"On simulated, planted anomalies the method in use, `{method}`, has a ROC AUC of {overall[method]}; "
+        f"On simulated, planted anomalies the method in use, {method}, has a ROC AUC of {overall[method]}; "
         f"an isolation forest on expert features has {overall['isolation_forest']}."
     )
     section.heading("Planted anomalies")
