@@ -18,7 +18,7 @@ TABLES = ("metrics", "agreement", "confounds", "ship_groups", "profiles", "typic
 
 with job(snakemake.log[0]):
     given = snakemake.input
-    segments = read_table(given.segments)
+    segments = read_table(given.segments, ["segment_id", "traj_id", "mmsi", "start", "end", "ship_group"])
     ship_names = read_table(given.vessels, ["mmsi", "name"]).rename({"name": "ship_name"})
     members = (
         pool_members(scan_table(given.assignments), read_table(given.pool), segments)
@@ -28,7 +28,7 @@ with job(snakemake.log[0]):
     results = BehaviourResults(
         map=BehaviourMap.load(given.map),
         members=members,
-        behaviours=read_table(given.behaviours).join(segments["segment_id", "mmsi", "ship_group"], on="segment_id"),
+        behaviours=read_table(given.behaviours, ["segment_id", "cluster"]).join(segments, on="segment_id"),
         shap=read_table(given.shap) if given.shap else None,
         recovery=read_table(given.recovery) if given.recovery else None,
         name_messages=read_record(given.messages)["messages"],

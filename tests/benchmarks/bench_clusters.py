@@ -8,6 +8,7 @@ import numpy as np
 from hdbscan import validity_index
 from measure import show, timed
 
+from wakescope.clusters.behaviour_map import fit_map
 from wakescope.clusters.dbcv import dbcv
 from wakescope.clusters.fitting import Pool, numbered_by_size
 from wakescope.clusters.measures import measure
@@ -48,6 +49,7 @@ def fit_and_measure(count, dimensions):
     for name, method in METHODS.items():
         with timed() as took:
             labels = numbered_by_size(method.fit(pool.space, PARAMETERS[name], settings, 0).labels)
+            fit_map(pool.space.vectors, labels, method.metric, **settings.membership.plain())
         fit_s = took.cpu_s + (0 if name == "vbgmm" else searched_s[method.metric])
         show(f"{size}: {name} fit with its neighbours ({labels.max() + 1} clusters)", fit_s, "CPU s", at_most=600)
         with timed() as took:

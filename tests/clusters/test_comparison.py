@@ -50,5 +50,6 @@ def test_recovery_takes_the_voyage_at_the_segments_middle():
         "mmsi", pl.col("start") + timedelta(minutes=2), "end", behaviour=pl.col("cluster").cast(pl.String)
     )
     found = comparison.recovery(pool, metrics, voyages, seed=0)
-    assert found["ari"].to_list() == pytest.approx([1, 0], abs=0.01)
-    assert found["accuracy"].to_list() == pytest.approx([1, 1 / 3], abs=0.01)
+    assert found["method"].to_list() == ["right", "unrelated", "control"]
+    assert found["ari"].to_list() == pytest.approx([1, 0, 0], abs=0.01)
+    assert found["accuracy"].to_list() == pytest.approx([1, 1 / 3, 1 / 3], abs=0.01)

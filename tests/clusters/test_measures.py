@@ -3,9 +3,10 @@ import numpy as np
 import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist, pdist
+from sklearn.metrics import davies_bouldin_score
 
 from tests.clusters.blobs import blobs
-from wakescope.clusters.measures import conductance, measure, modularity
+from wakescope.clusters.measures import conductance, davies_bouldin, measure, modularity
 from wakescope.clusters.space import Space
 from wakescope.settings.clusters import MeasureSettings
 
@@ -42,6 +43,12 @@ def test_conductance_of_two_triangles_joined_by_one_link():
     graph = sparse.csr_array(links + links.T)
     assert conductance(graph, np.array([0, 0, 0, 1, 1, 1])) == pytest.approx(1 / 7)
     assert conductance(graph, np.array([0, 0, 0, 1, 1, -1])) == pytest.approx((1 / 7 + 3 / 5) / 2)
+
+
+@pytest.mark.parametrize("clusters", [3, 1500])
+def test_davies_bouldin_equals_scikit_learns(clusters):
+    vectors, labels = blobs(6000, clusters=clusters, spread=2)
+    assert davies_bouldin(vectors, labels) == pytest.approx(davies_bouldin_score(vectors.astype(float), labels))
 
 
 def test_noise_is_counted_and_left_out_of_the_centroid_measures():

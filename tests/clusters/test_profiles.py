@@ -1,12 +1,10 @@
 from datetime import timedelta
 
-import numpy as np
 import polars as pl
 import pytest
 
 from tests.features.made_up import NOON, run_features, track, tracks_of, vessels_of
 from wakescope.clusters.profiles import cluster_profiles, risk_cells, segment_facts, typical_segments
-from wakescope.clusters.wording import describe
 from wakescope.settings.clusters import WordingSettings
 
 WORDING = WordingSettings()
@@ -31,12 +29,11 @@ def traffic(tmp_path_factory):
     members = made.segments.with_row_index("row").with_columns(
         representation=pl.lit("behaviour"), method=pl.lit("leiden"), cluster="mmsi"
     )
-    duration_s = (members["end"] - members["start"]).dt.total_seconds().to_numpy()
-    return made, members.hstack(segment_facts(made.store, np.arange(members.height), duration_s))
+    return made, members.hstack(segment_facts(made.store, members))
 
 
 def test_sentences_give_the_speed_in_knots_the_turning_and_the_heading(traffic):
-    east, west, circling = (describe(row, WORDING) for row in cluster_profiles(traffic[1], WORDING).to_dicts())
+    east, west, circling = cluster_profiles(traffic[1], WORDING)["description"]
     assert east == "Fast (13.6 to 13.6 kn), holding course, heading east, at close quarters in 100% of segments."
     assert "heading west" in west
     assert circling == "Slow (2.9 to 2.9 kn), turning often (36° a minute)."
@@ -47,7 +44,7 @@ def test_sentences_give_the_speed_in_knots_the_turning_and_the_heading(traffic):
 )
 def test_within_is_said_only_when_nearly_all_segments_are(traffic, shore_m, words):
     members = traffic[1].filter(mmsi=3).with_columns(dist_to_land=pl.Series(shore_m, dtype=pl.Float64))
-    assert words in describe(cluster_profiles(members, WORDING).row(0, named=True), WORDING)
+    assert words in cluster_profiles(members, WORDING)["description"].item()
 
 
 def test_risk_cells_average_every_point_where_it_lies(traffic):

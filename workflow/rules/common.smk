@@ -75,6 +75,7 @@ def section(name):
         patterns=["{item}.png", "{item}.html"],
         caption=str(ROOT / "workflow/report/caption.rst"),
         category=name.capitalize(),
+        labels=lambda wildcards: {"name": wildcards.item.replace("_", " ")},
     )
 
 

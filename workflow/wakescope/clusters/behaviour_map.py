@@ -8,13 +8,14 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from wakescope.clusters.distances import Metric, as_points, squared_distance_blocks
+from wakescope.clusters.distances import Metric, as_points, nearest_targets, squared_distance_blocks
 from wakescope.errors import InputError
 from wakescope.storage.atomic import atomic_folder
 from wakescope.storage.records import read_record, write_record
 
 NOISE = -1
-ASSIGN_ROWS = 20_000
+# Rows whose distances to all clusters are held at once: FINCH can find thousands of clusters.
+CHECKED_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,8 @@ class BehaviourMap:
 
     def assign(self, embeddings: np.ndarray) -> np.ndarray:
         """The cluster of each row; -1 is noise."""
-        parts = np.split(embeddings, range(ASSIGN_ROWS, len(embeddings), ASSIGN_ROWS))
-        return self.clusters[np.concatenate([self._distances(part).argmin(axis=1) for part in parts])]
+        points, exemplars = as_points(embeddings, self.metric), as_points(self.exemplars, self.metric)
+        return self.exemplar_clusters[nearest_targets(points, exemplars)]
 
     def membership(self, embeddings: np.ndarray) -> np.ndarray:
         distances = self._distances(embeddings)
@@ -96,8 +97,11 @@ def fit_map(
         return draft, 1.0
     own_exemplar = np.full(len(labels), -1)
     own_exemplar[chosen] = np.arange(len(chosen))
-    distances = draft._distances(vectors, own_exemplar)
-    agreement = float(np.mean(draft.clusters[distances.argmin(axis=1)] == labels))
-    margins = np.diff(np.partition(distances, 1, axis=1)[:, :2], axis=1)
-    usable = margins[np.isfinite(margins) & (margins > 0)]
+    assigned, margins = np.empty_like(labels), np.empty(len(labels))
+    for start in range(0, len(labels), CHECKED_ROWS):
+        rows = slice(start, start + CHECKED_ROWS)
+        distances = draft._distances(vectors[rows], own_exemplar[rows])
+        assigned[rows] = draft.clusters[distances.argmin(axis=1)]
+        margins[rows] = np.diff(np.partition(distances, 1, axis=1)[:, :2], axis=1)[:, 0]
+    agreement, usable = float(np.mean(assigned == labels)), margins[np.isfinite(margins) & (margins > 0)]
     return replace(draft, temperature=softness * float(np.median(usable)) if usable.size else 1.0), agreement

@@ -16,6 +16,7 @@ CONFOUNDS = {
     "vessel": pl.col("mmsi"),
     "ship_group": pl.col("ship_group"),
 }
+GROUPS_ALONE = {"representation": "ship_group", "method": "control"}
 MAPPINGS = {"one_to_one": True, "many_to_one": False}
 
 
@@ -61,9 +62,16 @@ def ship_groups(pool: pl.DataFrame, metrics: pl.DataFrame, seed: int) -> pl.Data
 
 
 def recovery(pool: pl.DataFrame, metrics: pl.DataFrame, voyages: pl.DataFrame, seed: int) -> pl.DataFrame:
-    """How well clusters recover simulated behaviours. Noise is one more cluster for ARI and NMI, and never right."""
+    """How well clusters recover simulated behaviours. Noise is one more cluster for ARI and NMI, and never right.
+
+    The last row takes ship groups for clusters: a representation that sees the group gets that much for nothing.
+    """
     rows = []
-    for keys, members in clusterings(with_true_behaviour(pool, voyages), metrics):
+    compared = list(clusterings(with_true_behaviour(pool, voyages), metrics))
+    if compared:
+        groups = compared[0][1].with_columns(cluster=pl.col("ship_group").rank("dense").fill_null(0))
+        compared.append((GROUPS_ALONE, groups))
+    for keys, members in compared:
         if members["behaviour"].n_unique() > 1:
             truth, clusters = members["behaviour"].rank("dense").to_numpy(), members["cluster"].to_numpy()
             _, recall, chance = _mapped(members, "behaviour", False, seed)

@@ -7,6 +7,7 @@ import numpy as np
 
 Metric = Literal["cosine", "euclidean"]
 BLOCK_CELLS = 2_000_000
+NEAREST_ROWS = 128
 
 
 def as_points(vectors: np.ndarray, metric: Metric) -> np.ndarray:
@@ -15,6 +16,27 @@ def as_points(vectors: np.ndarray, metric: Metric) -> np.ndarray:
     if metric == "euclidean":
         return points
     return points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), np.finfo(np.float32).tiny)
+
+
+def from_centres(points: np.ndarray, cluster: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean of each cluster (numbered from 0, none empty), and each point's distance to that of its own."""
+    sizes = np.bincount(cluster)
+    centres = np.zeros((len(sizes), points.shape[1]))
+    np.add.at(centres, cluster, points)
+    centres /= sizes[:, None]
+    return centres, np.linalg.norm(points - centres[cluster], axis=1)
+
+
+def nearest_targets(queries: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """For each query, the row of its nearest target. One product and one pass: this runs on a whole archive."""
+    centre = targets.mean(axis=0, dtype=np.float64)
+    centred = targets - centre
+    factors = np.vstack([-2 * centred.T, np.einsum("ij,ij->i", centred, centred)])
+    nearest = np.empty(len(queries), np.intp)
+    for start in range(0, len(queries), NEAREST_ROWS):
+        block = queries[start : start + NEAREST_ROWS] - centre
+        nearest[start : start + NEAREST_ROWS] = (np.column_stack([block, np.ones(len(block))]) @ factors).argmin(axis=1)
+    return nearest
 
 
 def squared_distance_blocks(queries: np.ndarray, targets: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:

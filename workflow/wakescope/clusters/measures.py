@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn import config_context
-from sklearn.metrics import calinski_harabasz_score, davies_bouldin_score, silhouette_score
+from sklearn.metrics import calinski_harabasz_score, silhouette_score
 
 from wakescope.clusters.behaviour_map import NOISE
 from wakescope.clusters.dbcv import dbcv
-from wakescope.clusters.distances import Metric
+from wakescope.clusters.distances import Metric, from_centres, squared_distance_blocks
 from wakescope.clusters.space import Space
 from wakescope.settings.clusters import MeasureSettings
 
@@ -48,7 +48,7 @@ def measure(space: Space, labels: np.ndarray, settings: MeasureSettings) -> dict
         "modularity": modularity(graph, labels),
         "silhouette": silhouette(clustered, labels[kept], settings.silhouette_points),
         "calinski_harabasz": float(calinski_harabasz_score(clustered, labels[kept])),
-        "davies_bouldin": float(davies_bouldin_score(clustered, labels[kept])),
+        "davies_bouldin": davies_bouldin(clustered, labels[kept]),
     }
 
 
@@ -59,6 +59,17 @@ def silhouette(vectors: np.ndarray, labels: np.ndarray, points: int, metric: Met
         return None
     with config_context(working_memory=WORKING_MB):
         return float(silhouette_score(vectors, labels, metric=metric))
+
+
+def davies_bouldin(vectors: np.ndarray, labels: np.ndarray) -> float:
+    """scikit-learn's holds three tables of all pairs of clusters, which is gigabytes at FINCH's finest level."""
+    cluster = np.unique(labels, return_inverse=True)[1]
+    centres, distances = from_centres(vectors, cluster)
+    spread, worst = np.bincount(cluster, distances) / np.bincount(cluster), np.empty(len(centres))
+    for rows, squared in squared_distance_blocks(centres, centres):
+        np.fill_diagonal(squared[:, rows], 0)
+        worst[rows] = ((spread[rows, None] + spread) / np.where(squared > 0, np.sqrt(squared), np.inf)).max(axis=1)
+    return float(worst.mean())
 
 
 def modularity(graph: sparse.csr_array, labels: np.ndarray) -> float:

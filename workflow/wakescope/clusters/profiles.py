@@ -5,6 +5,7 @@ import polars as pl
 
 from wakescope.clusters.behaviour_map import NOISE
 from wakescope.clusters.tables import KEYS
+from wakescope.clusters.wording import describe
 from wakescope.features.store import SegmentStore
 from wakescope.maps.geodesy import LocalFrame
 from wakescope.settings.clusters import WordingSettings
@@ -23,8 +24,9 @@ CONTEXT = [
 ]
 
 
-def segment_facts(store: SegmentStore, rows: np.ndarray, duration_s: np.ndarray) -> pl.DataFrame:
-    """A row for each of `rows`; null where a map layer or a ship's size is unknown."""
+def segment_facts(store: SegmentStore, segments: pl.DataFrame) -> pl.DataFrame:
+    """A row for each of `segments` (row, start, end); null where a map layer or a ship's size is unknown."""
+    rows, duration_s = segments["row"].to_numpy(), (segments["end"] - segments["start"]).dt.total_seconds().to_numpy()
     speed_kn, course = store.raw(rows, "speed") / KNOT_M_S, np.radians(store.raw(rows, "course"))
     last_step = np.isfinite(speed_kn).sum(axis=1) - 1
     step_s = float(np.median(duration_s / np.maximum(last_step, 1)))
@@ -45,7 +47,7 @@ def segment_facts(store: SegmentStore, rows: np.ndarray, duration_s: np.ndarray)
 def cluster_profiles(members: pl.DataFrame, wording: WordingSettings) -> pl.DataFrame:
     """From the pool's assignments with their `segment_facts`. The map and size columns are means, as on the radars."""
     speed, east, north = pl.col("speed_kn"), pl.col("east").mean(), pl.col("north").mean()
-    return (
+    profiles = (
         members.group_by(*KEYS, "cluster", maintain_order=True)
         .agg(
             pl.len().alias("pool_segments"),
@@ -64,6 +66,8 @@ def cluster_profiles(members: pl.DataFrame, wording: WordingSettings) -> pl.Data
         )
         .sort(*KEYS, "cluster")
     )
+    descriptions = [describe(profile, wording) for profile in profiles.iter_rows(named=True)]
+    return profiles.insert_column(3, pl.Series("description", descriptions, pl.String))
 
 
 def typical_segments(members: pl.DataFrame, count: int) -> pl.DataFrame:

@@ -23,6 +23,7 @@ def project(space: Space, neighbours: int, settings: UmapSettings, seed: int) ->
         n_epochs=settings.epochs,
         precomputed_knn=graph,
         init="pca",
+        compatibility_layout=True,  # the algorithm of the paper's time, whatever the default becomes
         random_state=seed,
         n_jobs=1,
     )

@@ -6,8 +6,9 @@ import numpy as np
 import polars as pl
 
 from wakescope.clusters.behaviour_map import BehaviourMap
-from wakescope.clusters.distances import Metric, as_points
+from wakescope.clusters.distances import as_points, from_centres
 
+ASSIGNED_ROWS = 20_000
 KEYS = ["representation", "method"]
 METRICS = pl.Schema(
     {
@@ -29,10 +30,12 @@ def assign_all(
     vectors = embeddings["embedding"].to_numpy()
     in_pool = np.zeros(len(vectors), bool)
     in_pool[pool_rows] = True
-    cluster, centre_distance = np.empty(len(vectors), np.int32), np.full(len(vectors), np.nan, np.float32)
+    parts = np.split(vectors, range(ASSIGNED_ROWS, len(vectors), ASSIGNED_ROWS))
+    cluster = np.concatenate([behaviour_map.assign(part) for part in parts])
     cluster[pool_rows] = pool_labels
-    cluster[~in_pool] = behaviour_map.assign(vectors[~in_pool])
-    centre_distance[pool_rows] = _centre_distances(vectors[pool_rows], pool_labels, behaviour_map.metric)
+    centre_distance = np.full(len(vectors), np.nan, np.float32)
+    pool_points = as_points(vectors[pool_rows], behaviour_map.metric)
+    centre_distance[pool_rows] = from_centres(pool_points, np.unique(pool_labels, return_inverse=True)[1])[1]
     return embeddings.select(
         "segment_id",
         representation=pl.lit(behaviour_map.representation),
@@ -54,11 +57,3 @@ def clusterings(assignments: pl.DataFrame, metrics: pl.DataFrame) -> Iterator[tu
     """The keys and the rows of each clustering that is defined."""
     for keys in metrics.filter(pl.col("undefined").is_null()).select(KEYS).iter_rows(named=True):
         yield keys, assignments.filter(**keys)
-
-
-def _centre_distances(vectors: np.ndarray, labels: np.ndarray, metric: Metric) -> np.ndarray:
-    points = as_points(vectors, metric)
-    _, cluster, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    sums = np.zeros((len(sizes), points.shape[1]))
-    np.add.at(sums, cluster, points)
-    return np.linalg.norm(points - (sums / sizes[:, None])[cluster], axis=1)

@@ -1,6 +1,7 @@
 """One part of a report. A stage says what to show; every piece of text stays text on the page."""
 
 import html
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,8 @@ from wakescope.storage.atomic import atomic_folder
 from wakescope.storage.records import write_record
 
 MAX_TABLE_ROWS = 400
-FIGURE_DPI = 100
+# Figures are drawn finer than they are shown, to stay sharp on a dense screen.
+DRAWN_DPI, SHOWN_DPI = 150, 100
 
 
 class Section:
@@ -40,7 +42,7 @@ class Section:
         self.blocks.append(
             {
                 "kind": "table",
-                "name": name,
+                "name": self._unused(name),
                 "caption": self._marked(caption),
                 "folded": folded,
                 "columns": table.columns,
@@ -53,13 +55,11 @@ class Section:
         )
 
     def figure(self, name: str, figure: Figure, caption: str, *, folded: bool = False) -> None:
-        self._figures[name] = figure
-        self.blocks.append({"kind": "figure", "name": name, "caption": self._marked(caption), "folded": folded})
+        self._picture(name, figure, {"kind": "figure", "caption": self._marked(caption), "folded": folded})
 
     def card(self, name: str, title: str, figure: Figure, lines: list[str]) -> None:
-        """Cards that follow each other share a grid."""
-        self._figures[name] = figure
-        self.blocks.append({"kind": "card", "name": name, "title": title, "lines": lines})
+        """Cards that follow each other share a grid. The first line stands above the figure."""
+        self._picture(name, figure, {"kind": "card", "title": title, "lines": lines})
 
     def widget(self, template: str, data: dict[str, Any]) -> None:
         """An interactive part: a template in workflow/report that gets `data` and may use plotly.js."""
@@ -70,11 +70,22 @@ class Section:
             for name, figure in self._figures.items():
                 if self.simulated:
                     figure.text(0.998, 0.002, "simulated", ha="right", va="bottom", color="#b34700", weight="bold")
-                figure.savefig(partial / f"{name}.png", dpi=FIGURE_DPI)
+                figure.savefig(partial / f"{name}.png", dpi=DRAWN_DPI)
             for block in self.blocks:
                 _write_for_snakemake_report(block, partial)
             record = {"title": self.title, "findings": self.findings, "blocks": self.blocks}
             write_record(record, partial / "section.json")
+
+    def _picture(self, name: str, figure: Figure, block: dict[str, Any]) -> None:
+        name = self._unused(name)
+        self._figures[name] = figure
+        self.blocks.append({**block, "name": name, "width": round(figure.get_figwidth() * SHOWN_DPI)})
+
+    def _unused(self, name: str) -> str:
+        """A name becomes a file's, and some disks ignore case."""
+        taken = {block["name"].casefold() for block in self.blocks if "name" in block}
+        choices = chain([name], (f"{name}_{number}" for number in count(2)))
+        return next(choice for choice in choices if choice.casefold() not in taken)
 
     def _marked(self, caption: str) -> str:
         return f"{caption} (Simulated data.)" if self.simulated else caption
@@ -99,5 +110,12 @@ def _cell(column: str, value: object) -> str:
         is_identifier = any(word in column.lower() for word in ("mmsi", "_id", "year"))
         return str(value) if is_identifier else f"{value:,}"
     if isinstance(value, float):
-        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.1f}" if abs(value) >= 100 else f"{value:.3f}"
+        return f"{value:.5f}" if column.lower() in ("lon", "lat", "longitude", "latitude") else _number(value)
     return str(value).removesuffix("+00:00")
+
+
+def _number(value: float) -> str:
+    size = abs(value)
+    if 1e-9 < size < 0.001:  # a learning rate is not 0; what is smaller still is rounding error
+        return f"{value:.1g}"
+    return f"{value:,.0f}" if size >= 1000 else f"{value:.1f}" if size >= 100 else f"{value:z.3f}"

@@ -148,10 +148,10 @@ class ShapSettings(Group):
     representations: list[Literal["learnt", "behaviour"]] = setting(
         ["behaviour", "learnt"], "Whose clusters to explain; an empty list turns SHAP off."
     )
-    segments: int = setting(48, "The most segments to explain for each representation.", full=600, ge=1)
-    per_cluster: int = setting(3, "The most segments to explain for each cluster.", full=10, ge=1)
-    coalitions: int = setting(128, "Sets of features tried for each segment.", full=512, ge=100)
-    background: int = setting(1, "Random segments that stand in for absent features, for each one.", full=8, ge=1)
+    segments: int = setting(160, "The most segments to explain for each representation.", full=600, ge=1)
+    per_cluster: int = setting(10, "The most segments to explain for each cluster.", full=20, ge=1)
+    coalitions: int = setting(192, "Sets of features tried for each segment.", full=256, ge=64)
+    background: int = setting(1, "Random segments that stand in for absent features, for each one.", full=2, ge=1)
 
     @property
     def passes(self) -> int:

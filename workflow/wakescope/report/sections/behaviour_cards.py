@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
+from wakescope.clusters.behaviour_map import NOISE
 from wakescope.clusters.names import example_text
 from wakescope.features.table import SHIP_GROUPS
 from wakescope.maps.geodesy import LocalFrame
@@ -17,6 +18,10 @@ from wakescope.report.style import GROUP_COLOURS, PALETTE
 TRACKS_ON_A_CARD = 200
 TRACK_COLOUR, TYPICAL_COLOUR = PALETTE[0], PALETTE[5]
 FEW_VESSELS = 2
+CARD_IN = (5.2, 3.8)
+# Left, bottom, width and height of the chart, the close-up, the ship mix and the hours, by the shape of the waters.
+UPRIGHT = ((0.005, 0.01, 0.33, 0.98), (0.46, 0.42, 0.52, 0.51), (0.49, 0.07, 0.2, 0.22), (0.73, 0.11, 0.25, 0.16))
+BROAD = ((0.005, 0.34, 0.6, 0.65), (0.71, 0.42, 0.27, 0.51), (0.14, 0.07, 0.44, 0.22), (0.71, 0.11, 0.27, 0.16))
 PLAIN_FEATURES = {
     **dict.fromkeys(["lon", "lat", "x", "y"], "position"),
     **dict.fromkeys(["rel_x", "rel_y"], "the way made good"),
@@ -28,6 +33,21 @@ PLAIN_FEATURES = {
     "angular_difference": "turning",
     "density_all": "traffic density",
 }
+
+
+def overview(results: BehaviourResults) -> pl.DataFrame:
+    """A row for each behaviour. Counts are of all segments; the rest is of the pool."""
+    counts = results.behaviours.group_by("cluster").agg(segments=pl.len(), vessels=pl.col("mmsi").n_unique())
+    profiles = results.of_named(results.profiles).filter(pl.col("cluster") != NOISE)
+    return profiles.join(counts, on="cluster", maintain_order="left").select(
+        pl.col("cluster").map_elements(results.title, pl.String).alias("behaviour"),
+        "segments",
+        "vessels",
+        pl.col("speed_kn").cast(pl.Decimal(scale=1)).alias("knots"),
+        pl.col("turn_deg_min").round().cast(pl.Int64).alias("° a minute"),
+        (100 * pl.col("risk_share")).round().cast(pl.Int64).alias("% at close quarters"),
+        "description",
+    )
 
 
 def add_cards(section: Section, results: BehaviourResults) -> None:
@@ -48,7 +68,7 @@ def add_cards(section: Section, results: BehaviourResults) -> None:
             f"Typical {place}: {text}" + (f" ({name})" if name else "")
             for place, (text, name) in enumerate(examples.select(example_text(), "ship_name").rows(), 1)
         ]
-        figure = _card_figure(results, results.named.filter(cluster=cluster), examples, segments["ship_group"])
+        figure = _card_figure(results, results.named.filter(cluster=cluster), examples, segments)
         section.card(f"behaviour_{cluster}", results.title(cluster), figure, lines)
 
 
@@ -58,10 +78,13 @@ def _drivers(effects: pl.DataFrame) -> list[str]:
     return summed.filter(pl.col("effect") > 0).sort("effect", descending=True)["feature"].head(3).to_list()
 
 
-def _card_figure(results: BehaviourResults, members: pl.DataFrame, examples: pl.DataFrame, groups: pl.Series) -> Figure:
+def _card_figure(
+    results: BehaviourResults, members: pl.DataFrame, examples: pl.DataFrame, segments: pl.DataFrame
+) -> Figure:
     # Fixed places: a layout engine would double the time that each card takes.
-    figure = Figure(figsize=(5.2, 3.4))
-    chart = figure.add_axes((0.005, 0.01, 0.58, 0.98))
+    figure, (width_m, height_m) = Figure(figsize=CARD_IN), results.size_m
+    places = UPRIGHT if width_m < 0.7 * height_m else BROAD
+    chart, close_up, ship_mix, hours = (figure.add_axes(place) for place in places)
     draw_chart(chart, results.shapes, results.bounds)
     chart.set(xticks=[], yticks=[])
     tracks = results.tracks(members["row"].head(TRACKS_ON_A_CARD))
@@ -69,8 +92,9 @@ def _card_figure(results: BehaviourResults, members: pl.DataFrame, examples: pl.
     typical = results.tracks(examples["row"], results.store.steps)
     chart.add_collection(LineCollection(list(typical), colors=TYPICAL_COLOUR, linewidths=1.8))
     chart.scatter(*typical[:, -1].T, s=10, color=TYPICAL_COLOUR, zorder=3)
-    _draw_close_up(figure.add_axes((0.69, 0.45, 0.29, 0.47)), typical, LocalFrame(results.bounds))
-    _draw_ship_mix(figure.add_axes((0.735, 0.05, 0.245, 0.27)), groups)
+    _draw_close_up(close_up, typical, LocalFrame(results.bounds))
+    _draw_ship_mix(ship_mix, segments["ship_group"])
+    _draw_hours(hours, segments["start"])
     return figure
 
 
@@ -92,7 +116,15 @@ def _draw_ship_mix(axes: Axes, groups: pl.Series) -> None:
     shares = [groups.eq_missing(group).sum() / len(groups) for group in order]
     bars = axes.barh([group or "unknown" for group in order], shares, color=[GROUP_COLOURS[group] for group in order])
     axes.bar_label(bars, [f"{share:.0%}" for share in shares], padding=2, fontsize=8)
-    axes.set(xlim=(0, 1.35), xticks=[])
+    axes.set(xlim=(0, 1.45), xticks=[])
     axes.invert_yaxis()
     axes.tick_params(labelsize=8, length=0)
     axes.spines["bottom"].set_visible(False)
+
+
+def _draw_hours(axes: Axes, starts: pl.Series) -> None:
+    axes.stairs(np.bincount(starts.dt.hour(), minlength=24), fill=True, color=TRACK_COLOUR)
+    axes.set(xlim=(0, 24), xticks=[0, 6, 12, 18, 24], yticks=[])
+    axes.tick_params(labelsize=7, length=2)
+    axes.spines["left"].set_visible(False)
+    axes.set_title("Hour of day, UTC", fontsize=8, pad=2)

@@ -5,6 +5,7 @@ import textwrap
 
 import numpy as np
 import polars as pl
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from wakescope.clusters.behaviour_map import NOISE
@@ -28,7 +29,9 @@ RADAR_AXES = {
     "turn_deg_min": "turning",
 }
 TOP_FEATURES = 15
-DEGREE_M = 111_200
+CELLS_PER_INCH = 40
+# Pale where all is well, and darker all the way up, so that it reads without colour too.
+RISK_COLOURS = LinearSegmentedColormap.from_list("risk", ["#b5cde0", "#E69F00", "#b33000", "#400000"])
 
 
 def global_importance(shap: pl.DataFrame, profiles: pl.DataFrame) -> pl.DataFrame:
@@ -96,15 +99,20 @@ def radar_figure(profiles: pl.DataFrame) -> Figure:
     return figure
 
 
-def risk_figure(results: BehaviourResults, clusters: list[int], across: int, finest_m: float) -> tuple[Figure, float]:
-    """Mean collision risk on the chart, and the size of its cells, which grow until they can be seen."""
+def risk_figure(
+    results: BehaviourResults, clusters: list[int], panel_in: float, finest_m: float
+) -> tuple[Figure, float]:
+    """Mean collision risk on charts `panel_in` long, and the size of their cells, which grow until they can be seen."""
     west, south, east, north = results.bounds
     west, east = chart_lon([west, east], results.bounds)
-    width_m, height_m = (east - west) * DEGREE_M * np.cos(np.radians(south)), (north - south) * DEGREE_M
-    cell_m = finest_m * math.ceil(max(width_m, height_m) / (400 / across) / finest_m)
+    width_m, height_m = results.size_m
+    inch_m = max(width_m, height_m) / panel_in
+    cell_m = finest_m * math.ceil(inch_m / CELLS_PER_INCH / finest_m)
     bins = math.ceil(height_m / cell_m), math.ceil(width_m / cell_m)
-    rows, panel_in = math.ceil(len(clusters) / across), 10 / across * float(np.clip(height_m / width_m, 0.4, 1))
-    figure, grid = new_figure(rows, across, size_in=(11, rows * (panel_in + 0.3)), squeeze=False)
+    wide_in, high_in = max(width_m / inch_m, 1.1) + 0.1, height_m / inch_m + 0.35
+    across = min(int(10 / wide_in), len(clusters))
+    rows = math.ceil(len(clusters) / across)
+    figure, grid = new_figure(rows, across, size_in=(across * wide_in + 1, max(rows * high_in, 2)), squeeze=False)
     for axes, cluster in zip(grid.flat, clusters, strict=False):
         cells = results.risk.filter(cluster=cluster)
         place = cells["lat"].to_numpy(), chart_lon(cells["lon"], results.bounds)
@@ -113,12 +121,15 @@ def risk_figure(results: BehaviourResults, clusters: list[int], across: int, fin
             for weights in (cells["mean_risk"] * cells["points"], cells["points"])
         )
         mean = np.ma.divide(total, points)
-        image = axes.imshow(mean, extent=(west, east, south, north), origin="lower", vmin=0, vmax=1, zorder=1)
+        image = axes.imshow(
+            mean, RISK_COLOURS, extent=(west, east, south, north), origin="lower", vmin=0, vmax=1, zorder=1
+        )
         draw_chart(axes, results.shapes, results.bounds)
-        axes.set(xticks=[], yticks=[], title=textwrap.shorten(results.title(cluster), 150 // across, placeholder="…"))
+        title = textwrap.shorten(results.title(cluster), int(12 * wide_in), placeholder="…")
+        axes.set(xticks=[], yticks=[], title=title)
     for axes in grid.flat[len(clusters) :]:
         axes.set_axis_off()
-    figure.colorbar(image, ax=grid[0], shrink=0.8, label="mean collision risk")
+    figure.colorbar(image, ax=grid[:2], shrink=0.8, label="mean collision risk")
     return figure, cell_m
 
 
@@ -132,6 +143,7 @@ def size_figure(profiles: pl.DataFrame) -> Figure:
                     sizes["cluster"], sizes["pool_segments"], color=colour, marker=marker, markersize=3, label=title
                 )
         axes.set(title=part["representation"][0], xlabel="cluster", yscale="log")
+        axes.xaxis.get_major_locator().set_params(integer=True)
         axes.yaxis.set_major_formatter("{x:,.0f}")
         axes.yaxis.set_minor_formatter("")
         axes.legend()

@@ -41,7 +41,8 @@ def add_measures(section: Section, results: BehaviourResults) -> None:
             results.recovery,
             "Recovery of the simulator's true behaviours. Accuracy is the mean recall when each cluster takes its most"
             " common behaviour, which favours many clusters; chance shuffles behaviours among vessels. ARI is 0 by"
-            " chance, and falls when a behaviour is split by place or direction.",
+            " chance, and falls when a behaviour is split by place or direction. The last row takes the ship groups"
+            " for clusters: 'learnt' and 'expert' are given the group, and 'behaviour' is not.",
             folded=False,
         )
     table(

@@ -8,7 +8,7 @@ import polars as pl
 
 from wakescope.clusters.behaviour_map import NOISE, BehaviourMap
 from wakescope.features.store import SegmentStore
-from wakescope.maps.geodesy import Box, bounds_of
+from wakescope.maps.geodesy import Box, bounds_of, width_deg
 from wakescope.maps.shapes import Shapes
 from wakescope.report.charts import chart_lon
 
@@ -16,6 +16,7 @@ METHOD_TITLES = {"leiden": "kNN-Leiden", "hdbscan": "HDBSCAN", "vbgmm": "VBGMM",
 # Cards and per-cluster figures show this many clusters, the largest. The tables on disk hold all.
 MOST_CLUSTERS = 60
 TRACK_POINTS = 16
+DEGREE_M = 111_200
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class BehaviourResults:
 
     map: BehaviourMap
     members: pl.DataFrame  # the pool, once for each clustering, with each segment's facts and ship name
-    behaviours: pl.DataFrame  # every segment: cluster, mmsi, ship_group
+    behaviours: pl.DataFrame  # every segment: cluster, mmsi, ship_group, start
     metrics: pl.DataFrame
     agreement: pl.DataFrame
     confounds: pl.DataFrame
@@ -60,6 +61,12 @@ class BehaviourResults:
     @cached_property
     def bounds(self) -> Box:
         return bounds_of(*self._positions(self.named["row"]), pad_m=200)
+
+    @cached_property
+    def size_m(self) -> tuple[float, float]:
+        """The width and height of `bounds`."""
+        _, south, _, north = self.bounds
+        return width_deg(self.bounds) * DEGREE_M * np.cos(np.radians((south + north) / 2)), (north - south) * DEGREE_M
 
     def tracks(self, rows: pl.Series, points: int = TRACK_POINTS) -> np.ndarray:
         """[segments, points, 2]: longitude as the charts draw it, and latitude."""

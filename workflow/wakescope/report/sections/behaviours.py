@@ -3,9 +3,12 @@
 import polars as pl
 
 from wakescope.clusters.behaviour_map import NOISE
+from wakescope.clusters.names import names_template
+from wakescope.clusters.tables import KEYS
+from wakescope.clusters.wording import OFTEN
 from wakescope.report.section import Section
 from wakescope.report.sections import behaviour_umaps
-from wakescope.report.sections.behaviour_cards import TRACKS_ON_A_CARD, add_cards
+from wakescope.report.sections.behaviour_cards import TRACKS_ON_A_CARD, add_cards, overview
 from wakescope.report.sections.behaviour_explorer import MOST_POINTS, explorer_data
 from wakescope.report.sections.behaviour_figures import radar_figure, risk_figure, shap_figure
 from wakescope.report.sections.behaviour_measures import add_measures
@@ -16,7 +19,7 @@ STABLE_ARI = 0.7
 # NMI this far above chance is worth a warning.
 CONFOUNDED_NMI = 0.3
 CONFOUND_WORDS = {"month": "months", "weekday": "weekdays", "vessel": "single ships", "ship_group": "ship groups"}
-RADARS_OF_OTHERS = 6
+RADARS_OF_OTHERS = 12
 
 
 def behaviours_section(results: BehaviourResults, settings: ClusterSettings, *, simulated: bool) -> Section:
@@ -40,7 +43,16 @@ def _add_findings(section: Section, results: BehaviourResults) -> None:
         f"The traffic falls into {metrics['clusters']} behaviours. The largest, {results.map.name(0)}, holds"
         f" {share:.0%} of segments: {description[0].lower()}{description[1:]}"
     )
-    trust = []
+    profiles = results.of_named(results.profiles).filter(pl.col("cluster").is_in(results.shown))
+    riskiest = profiles.sort("risk_share", descending=True, maintain_order=True).row(0, named=True)
+    if riskiest["risk_share"] >= OFTEN:
+        section.finding(
+            f"Close quarters are most common in {results.map.name(riskiest['cluster'])}:"
+            f" {riskiest['risk_share']:.0%} of its segments."
+        )
+    trust = [f"{metrics['noise_share']:.0%} of segments belong to no behaviour."] if metrics["noise_share"] else []
+    if metrics["dbcv"] <= 0:
+        trust.append("The behaviours shade into each other, with no clear gaps between them.")
     if (stability := metrics["stability"]) is not None:
         verdict = "Much the same behaviours return" if stability >= STABLE_ARI else "Their borders shift"
         trust.append(f"{verdict} when the segments are resampled (agreement {stability:.2f} of 1).")
@@ -64,21 +76,29 @@ def _add_behaviours(section: Section, results: BehaviourResults) -> None:
     count = (results.map.clusters != NOISE).sum()
     section.text(
         f"A behaviour is a cluster of similar segments of track, here by {METHOD_TITLES[results.map.method]} on the"
-        f" '{results.map.representation}' embedding. Each card shows up to {TRACKS_ON_A_CARD} of its segments in blue,"
-        " the most typical in orange with a dot at their end, and the segments' ship groups."
-        + (f" Of {count} behaviours, {MOST_CLUSTERS} have a card." if count > MOST_CLUSTERS else "")
+        f" '{results.map.representation}' embedding."
+    )
+    section.table("behaviours", overview(results), "The behaviours, largest first. Speed and turning are medians.")
+    section.heading("Cards")
+    section.text(
+        f"Each card shows up to {TRACKS_ON_A_CARD} segments in blue, and the most typical in orange with a dot at their"
+        " end." + (f" Of {count:,} behaviours, {MOST_CLUSTERS} have a card." if count > MOST_CLUSTERS else "")
     )
     section.text(
-        "To name behaviours, copy clusters/names_template.csv out of the results, fill in its first column, and give"
-        " the copy as the setting clustering.names."
+        "Type names on the cards and save them, or fill in a copy of clusters/names_template.csv. Give the file as the"
+        " setting clustering.names: each name is tied to its typical segments, and finds them again after retraining."
     )
     for message in results.name_messages[:MOST_CLUSTERS]:
         section.text(message, warning=True)
     add_cards(section, results)
+    template = names_template(results.typical, {}, results.map.descriptions)
+    rows = [row | {"name": results.map.names.get(row["cluster"])} for row in template.iter_rows(named=True)]
+    section.widget("naming.html.j2", {"columns": template.columns, "rows": rows})
     section.heading("Explorer")
     section.text(
         f"Each point on the left is one of {min(results.named.height, MOST_POINTS):,} segments; similar ones lie close"
-        " together. Draw around points to see their tracks on the chart, each with a mark at its end."
+        " together. Draw around points to see their tracks on the chart, each with a mark at its end. The chart's"
+        " own lasso works the other way round."
     )
     section.widget("explorer.html.j2", explorer_data(results))
 
@@ -96,14 +116,14 @@ def _add_risk(section: Section, results: BehaviourResults, finest_m: float) -> N
         section.text("No segment has any collision risk.")
         return
     (highest, high), (lowest, low) = risks.row(0), risks.row(-1)
-    figure, cell_m = risk_figure(results, [highest, lowest], 2, finest_m)
+    figure, cell_m = risk_figure(results, [highest, lowest], 4.8, finest_m)
     section.figure(
         "behaviour_risk",
         figure,
         f"The behaviours with the highest and the lowest mean collision risk ({high:.3f} and {low:.3f}), in cells of"
         f" {cell_m:,.0f} m.",
     )
-    figure, cell_m = risk_figure(results, risks["cluster"].to_list(), 6, finest_m)
+    figure, cell_m = risk_figure(results, risks["cluster"].to_list(), 2.3, finest_m)
     caption = f"Collision risk of each behaviour, highest first, in cells of {cell_m:,.0f} m."
     section.figure("behaviour_risk_all", figure, caption, folded=True)
 
@@ -114,9 +134,12 @@ def _add_explanations(section: Section, results: BehaviourResults, settings: Clu
         section.heading("What sets the clusters apart")
     for name in dict.fromkeys(defined["representation"]):
         is_named = name == results.map.representation
-        profiles = results.profiles.join(
-            defined.filter(representation=name), on=["representation", "method"], how="semi", maintain_order="left"
+        methods = (
+            defined.filter(representation=name)
+            .select(KEYS)
+            .sort(pl.col("method") != results.map.method, maintain_order=True)
         )
+        profiles = methods.join(results.profiles, on=KEYS, maintain_order="left_right")
         members = results.members.filter(representation=name).join(
             results.umap, on=["segment_id", "representation"], maintain_order="left"
         )

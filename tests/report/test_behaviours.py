@@ -1,0 +1,61 @@
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+
+from tests.report.texts import MARKUP
+from wakescope.report.sections import behaviour_explorer
+from wakescope.report.sections.behaviours import behaviours_section
+from wakescope.settings.clusters import ClusterSettings
+
+
+@pytest.fixture(scope="module")
+def results(behaviours_of):
+    return behaviours_of()
+
+
+def section_of(results):
+    return behaviours_section(results, ClusterSettings(), simulated=False)
+
+
+def test_each_behaviour_has_a_card_that_tells_what_its_ships_do(results):
+    east, west, circling = (block for block in section_of(results).blocks if block["kind"] == "card")
+    assert (east["title"], west["title"]) == (f"0: {MARKUP}", "Behaviour 1")
+    assert east["lines"][0].startswith("Fast (13.6 to 13.8 kn), holding course, heading east")
+    assert east["lines"][1] == "40 segments (55.6%) of 10 vessels."
+    assert "heading west" in west["lines"][0]
+    assert circling["lines"][0].startswith("Slow (3.2 to 3.3 kn), turning often")
+    assert sorted(line.split()[2] for line in circling["lines"] if line.startswith("Typical")) == ["16", "17", "18"]
+
+
+def test_behaviours_that_are_only_single_ships_are_called_so_in_the_findings(results):
+    def findings(nmi):
+        vessel = pl.when(factor="vessel").then(nmi).otherwise("chance")
+        confounds = results.confounds.with_columns(nmi=vessel)
+        return " ".join(section_of(replace(results, confounds=confounds)).findings)
+
+    assert "follow single ships" in findings(0.9)
+    assert "follow" not in findings(pl.col("chance"))
+
+
+def test_too_few_segments_give_a_section_with_the_reason(behaviours_of, tmp_path):
+    section = section_of(behaviours_of(min_segments=100))
+    section.save(tmp_path / "behaviours")
+    assert section.findings == [
+        "Behaviours are undefined: there are too few segments (72; `clustering.min_segments` is 100)."
+    ]
+    assert not {"card", "widget"} & {block["kind"] for block in section.blocks}
+
+
+def test_the_explorers_tracks_begin_and_end_where_the_ships_did(results, traffic):
+    data = behaviour_explorer.explorer_data(results)
+    for mmsi, text in zip(data["mmsi"], data["tracks"], strict=True):
+        path = np.array(text.split(), int).reshape(-1, 2).cumsum(axis=0) / data["degree_units"] + data["bounds"][:2]
+        sailed = traffic.features.filter(mmsi=mmsi).sort("timestamp")["lon", "lat"].to_numpy()
+        assert path[[0, -1]] == pytest.approx(sailed[[0, -1]], abs=1e-5)
+
+
+def test_a_rare_behaviour_is_in_the_explorer_however_large_the_pool(results, monkeypatch):
+    monkeypatch.setattr(behaviour_explorer, "MOST_POINTS", 15)
+    assert np.bincount(behaviour_explorer.explorer_data(results)["cluster"]).tolist() == [5, 5, 5]
