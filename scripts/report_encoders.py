@@ -2,10 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from wakescope.report.sections.encoders import encoders_section
-
 from wakescope.evaluation.runs import read_run
 from wakescope.jobs import job
+from wakescope.report.sections.encoders import encoders_section
 from wakescope.storage.records import read_record
 from wakescope.storage.tables import read_table
 

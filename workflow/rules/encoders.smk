@@ -28,7 +28,7 @@ rule choose_examples:
         runtime=10,
     params:
         code=code("choose_examples"),
-        sampling={"max_train": settings.training.max_train_segments, "max_validation": settings.training.max_validation_segments, "min_group_vessels": settings.evaluation.min_group_vessels, "seed": settings.seed,},
+        sampling=SAMPLING,
     script:
         "../../scripts/choose_examples.py"
 
@@ -226,7 +226,6 @@ rule embed_segments:
     resources:
         mem_mb=memory(TRAINING_MEMORY_MB),
         runtime=TRAINING_MINUTES,
-        gpu=settings.training.gpus,
     params:
         code=code("embed_segments"),
     script:
@@ -250,20 +249,71 @@ rule segment_uncertainty:
     resources:
         mem_mb=memory(TRAINING_MEMORY_MB),
         runtime=TRAINING_MINUTES,
-        gpu=settings.training.gpus,
     params:
         code=code("segment_uncertainty"),
     script:
         "../../scripts/segment_uncertainty.py"
 
 
-rule score_encoders:
+rule predict_groups:
     input:
         store=STORE,
         examples=EXAMPLES,
         segments=f"{RESULTS}/segments.parquet",
+        classifiers=classifiers,
+        # Test segments wait until every choice is made.
         winner=WINNER,
-        classifiers=all_classifiers(),
+    output:
+        f"{RUNS}/predictions/{{model}}/seed{{seed}}.parquet",
+    log:
+        f"{LOGS}/predict_groups/{{model}}_seed{{seed}}.log",
+    benchmark:
+        f"{BENCHMARKS}/predict_groups/{{model}}_seed{{seed}}.tsv"
+    conda:
+        ENV
+    threads: settings.training.threads
+    resources:
+        mem_mb=memory(TRAINING_MEMORY_MB),
+        runtime=TRAINING_MINUTES,
+    params:
+        code=code("predict_groups"),
+        held_out=HELD_OUT,
+    script:
+        "../../scripts/predict_groups.py"
+
+
+rule fit_controls:
+    input:
+        store=STORE,
+        examples=EXAMPLES,
+        segments=f"{RESULTS}/segments.parquet",
+    output:
+        f"{RUNS}/controls/{{feature_set}}.parquet",
+    log:
+        f"{LOGS}/fit_controls/{{feature_set}}.log",
+    benchmark:
+        f"{BENCHMARKS}/fit_controls/{{feature_set}}.tsv"
+    conda:
+        ENV
+    threads: settings.training.threads
+    resources:
+        mem_mb=memory(TRAINING_MEMORY_MB),
+        runtime=TRAINING_MINUTES,
+    params:
+        code=code("fit_controls"),
+        controls=settings.evaluation.plain("tree_rounds", "tree_leaves") | JUDGING,
+        held_out=HELD_OUT,
+        seeds=SEEDS,
+    script:
+        "../../scripts/fit_controls.py"
+
+
+rule score_encoders:
+    input:
+        examples=EXAMPLES,
+        segments=f"{RESULTS}/segments.parquet",
+        winner=WINNER,
+        predictions=all_predictions(),
     output:
         **{name: f"{RESULTS}/encoders/{name}.parquet" for name in SCORE_TABLES},
         verdict=f"{RESULTS}/encoders/verdict.json",
@@ -273,14 +323,13 @@ rule score_encoders:
         f"{BENCHMARKS}/score_encoders.tsv"
     conda:
         ENV
-    threads: settings.training.threads
     resources:
-        mem_mb=memory(TRAINING_MEMORY_MB),
-        runtime=TRAINING_MINUTES,
-        gpu=settings.training.gpus,
+        mem_mb=memory(2000),
+        runtime=60,
     params:
         code=code("score_encoders"),
-        controls=settings.evaluation.plain("tree_rounds", "tree_leaves") | JUDGING,
+        metric=settings.evaluation.metric,
+        held_out=HELD_OUT,
         bootstrap=BOOTSTRAP,
         min_group_vessels=settings.evaluation.min_group_vessels,
     script:

@@ -19,6 +19,13 @@ PRETRAINING = settings.training.plain("learning_rate", *LOOP)
 FINETUNING = settings.training.plain("finetune_learning_rate", *LOOP) | JUDGING
 PROBING = settings.evaluation.plain("probe_penalties") | JUDGING
 BOOTSTRAP = settings.evaluation.plain("bootstrap_draws", "confidence") | {"seed": settings.seed}
+HELD_OUT = {"limit": settings.evaluation.max_scored_segments, "seed": settings.seed}
+SAMPLING = {
+    "max_train": settings.training.max_train_segments,
+    "max_validation": settings.training.max_validation_segments,
+    "min_group_vessels": settings.evaluation.min_group_vessels,
+    "seed": settings.seed,
+}
 TRAINING_MEMORY_MB, TRAINING_MINUTES = (2000, 30) if settings.budget == "quick" else (8000, 24 * 60)
 
 ABLATIONS = [
@@ -31,14 +38,22 @@ def encoder_runs(models, feature_sets, stages, seeds=SEEDS):
     return expand(f"{RUNS}/{RUN}/{{stage}}", model=models, feature_set=feature_sets, seed=seeds, stage=stages)
 
 
-def all_classifiers():
-    percents = sorted(set(settings.evaluation.label_percents))
-    curve = [f"{stage}{percent}" for stage in ("finetune", "scratch") for percent in percents]
+def classifiers(wildcards):
+    stages = {"debiased": [] if wildcards.model == "winner" else ["probe", "finetune100"]}
+    if wildcards.model in WITH_EXTRAS:
+        percents = sorted(set(settings.evaluation.label_percents))
+        stages["debiased"] += expand("{stage}{percent}", stage=["finetune", "scratch"], percent=percents)
+        stages["debiased"] += ["untrained", "scratch100"]
+        stages["motion"] = ["probe", "finetune100", "untrained", "scratch100"]
+    return [run for name in stages for run in encoder_runs(wildcards.model, name, stages[name], wildcards.seed)]
+
+
+def all_predictions():
+    models = dict.fromkeys([*settings.encoders, *WITH_EXTRAS])
+    feature_sets = ["debiased", "motion"] if WITH_EXTRAS else ["debiased"]
     return [
-        *encoder_runs(settings.encoders, "debiased", ["probe", "finetune100"]),
-        *encoder_runs(WITH_EXTRAS, "motion", ["probe", "finetune100"]),
-        *encoder_runs(WITH_EXTRAS, ["debiased", "motion"], ["untrained", "scratch100"]),
-        *encoder_runs(WITH_EXTRAS, "debiased", curve),
+        *expand(f"{RUNS}/predictions/{{model}}/seed{{seed}}.parquet", model=list(models), seed=SEEDS),
+        *expand(f"{RUNS}/controls/{{feature_set}}.parquet", feature_set=feature_sets),
     ]
 
 

@@ -21,6 +21,10 @@ log = logging.getLogger(__name__)
 BEST = "best."
 
 
+class Diverged(InputError):
+    """A loss became NaN or infinite."""
+
+
 def fit(
     network: Network,
     train: Segments,
@@ -55,7 +59,7 @@ def fit(
         with fabric.autocast():
             score = validate() if math.isfinite(loss) else math.nan
         if not math.isfinite(score):
-            raise InputError(
+            raise Diverged(
                 f"The loss of `{blueprint.name}` on the `{blueprint.feature_set}` features is NaN or infinite in epoch "
                 f"{epoch + 1}. Lower `training.learning_rate` (or `finetune_learning_rate`), or look for wild values."
             )

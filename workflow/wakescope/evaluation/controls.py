@@ -1,21 +1,24 @@
 """Controls without an encoder. They learn from the same segments and the same columns as the encoders."""
 
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from wakescope.encoders.batches import READ_BATCH, Store
 from wakescope.evaluation.examples import Examples, class_weights
 from wakescope.evaluation.metrics import score
+from wakescope.evaluation.predictions import Predictions, Run
+from wakescope.features.store import SegmentStore
 from wakescope.jobs import progress
 
+READ_BATCH = 256
 STATISTICS = 4
 TREE_COLUMN_SHARE = 0.3
 TREE_BINS = 63
 
 
-def column_statistics(store: Store, rows: np.ndarray, feature_set: str) -> np.ndarray:
+def column_statistics(store: SegmentStore, rows: np.ndarray, feature_set: str) -> np.ndarray:
     """[segments, 4, columns]: mean, deviation, minimum and maximum over the valid steps."""
     statistics = np.empty((len(rows), STATISTICS, store.layout(feature_set).width), np.float32)
     for start in progress(range(0, len(rows), READ_BATCH), "statistics"):
@@ -30,8 +33,13 @@ def column_statistics(store: Store, rows: np.ndarray, feature_set: str) -> np.nd
 
 
 def predict_controls(
-    store: Store, examples: Examples, rows: np.ndarray, feature_set: str, seeds: list[int], settings: dict[str, Any]
-) -> dict[tuple[str, int], np.ndarray]:
+    store: SegmentStore,
+    examples: Examples,
+    rows: np.ndarray,
+    feature_set: str,
+    seeds: list[int],
+    settings: dict[str, Any],
+) -> Predictions:
     """The classes that each control and seed predicts for `rows`."""
     classes, train, validation = len(examples.classes), examples.train.labelled(), examples.validation.labelled()
     known, judged, wanted = (column_statistics(store, r, feature_set) for r in (train.rows, validation.rows, rows))
@@ -42,10 +50,10 @@ def predict_controls(
         votes = np.zeros((len(status) + 1, classes))
         np.add.at(votes, (_usual_status(known, status), train.labels), weights)
         fixed["status_only"] = np.where(votes.any(1), votes.argmax(1), majority)[_usual_status(wanted, status)]
-    predictions = {(name, seed): predicted for name, predicted in fixed.items() for seed in seeds}
+    predictions = {Run(name, feature_set, "control", 100, seed): fixed[name] for name in fixed for seed in seeds}
 
     varies = np.ptp(known, axis=0) > 0
-    varies[0, 0] = True
+    varies[0, 0] = True  # trees need one column at least
     known, judged, wanted = known[:, varies], judged[:, varies], wanted[:, varies]
     for seed in seeds:
         trees = HistGradientBoostingClassifier(
@@ -58,8 +66,8 @@ def predict_controls(
         ).fit(known, train.labels, weights)
         # Validation data picks the round, as it picks an encoder's epoch.
         rounds = [score(settings["metric"], validation.labels, p, classes) for p in trees.staged_predict(judged)]
-        best = int(np.argmax(rounds))
-        predictions["trees", seed] = next(p for done, p in enumerate(trees.staged_predict(wanted)) if done == best)
+        best = islice(trees.staged_predict(wanted), int(np.argmax(rounds)), None)
+        predictions[Run("trees", feature_set, "control", 100, seed)] = next(best)
     return predictions
 
 

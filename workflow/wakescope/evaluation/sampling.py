@@ -5,6 +5,7 @@ import polars as pl
 
 from wakescope.errors import InputError
 from wakescope.evaluation.examples import ENVIRONMENTS, UNLABELLED, Examples, Part
+from wakescope.features.table import SHIP_GROUPS
 
 
 def split_part(segments: pl.DataFrame, split: str, classes: list[str]) -> Part:
@@ -26,8 +27,8 @@ def choose_examples(
         if not len(part):
             raise InputError(f"There is no {name} segment. Give more traffic, or change `split`.")
     random = np.random.default_rng(seed)
-    train = _spread_over_vessels(train, max_train, random)
-    validation = validation.where(np.sort(random.permutation(len(validation))[:max_validation]))
+    train = spread_over_vessels(train, max_train, random)
+    validation = _at_random(validation, max_validation, random)
     if len(classes) < 2 or not len(validation.labelled()):
         notes.append(
             "No encoder was scored: that takes two ship groups in training and a typed vessel in validation. "
@@ -37,28 +38,46 @@ def choose_examples(
     return Examples(train, validation, classes, notes)
 
 
+def held_out_parts(segments: pl.DataFrame, classes: list[str], *, limit: int | None, seed: int) -> dict[str, Part]:
+    """The labelled validation and test segments that are scored."""
+    random = np.random.default_rng([seed, 1])
+    return {
+        split: _at_random(split_part(segments, split, classes).labelled(), limit, random)
+        for split in ("validation", "test")
+    }
+
+
+def held_out_rows(segments: pl.DataFrame, classes: list[str], *, limit: int | None, seed: int) -> np.ndarray:
+    return np.concatenate([part.rows for part in held_out_parts(segments, classes, limit=limit, seed=seed).values()])
+
+
+def _at_random(part: Part, limit: int | None, random: np.random.Generator) -> Part:
+    """Every segment is as likely as any other, so that a score on the sample estimates that on the whole."""
+    return part.where(np.sort(random.permutation(len(part))[:limit]))
+
+
 def _scorable_groups(segments: pl.DataFrame, min_vessels: int) -> tuple[list[str], list[str]]:
-    groups = (
-        segments.drop_nulls("ship_group")
-        .group_by("ship_group")
-        .agg(pl.col("mmsi").n_unique(), (pl.col("split") == "train").any())
-        .sort("ship_group")
-    )
     classes, notes = [], []
-    for group, vessels, in_training in groups.iter_rows():
-        if vessels < min_vessels:
+    for group in sorted(SHIP_GROUPS):
+        members = segments.filter(ship_group=group)
+        vessels, in_training = members["mmsi"].n_unique(), members.filter(split="train")["mmsi"].n_unique()
+        if vessels == 0:
+            notes.append(f"The group {group} is left unscored: the traffic has no such vessel.")
+        elif vessels < min_vessels:
             notes.append(
                 f"The group {group} is left unscored: it has {vessels} of the {min_vessels} vessels that "
                 "`evaluation.min_group_vessels` asks for."
             )
-        elif not in_training:
+        elif in_training == 0:
             notes.append(f"The group {group} is left unscored: none of its vessels is in the training data.")
         else:
             classes.append(group)
+            if in_training < min_vessels:
+                notes.append(f"The group {group} is learnt from only {in_training} of its {vessels} vessels.")
     return classes, notes
 
 
-def _spread_over_vessels(part: Part, limit: int | None, random: np.random.Generator) -> Part:
+def spread_over_vessels(part: Part, limit: int | None, random: np.random.Generator) -> Part:
     """Vessels take turns to give a segment, so that a few busy ferries cannot fill the sample."""
     shuffled = random.permutation(len(part))
     turns = pl.DataFrame({"vessel": part.vessels[shuffled], "label": part.labels[shuffled]}).select(

@@ -2,18 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from wakescope.evaluation.examples import ENVIRONMENTS, Part
 from wakescope.evaluation.metrics import METRICS, VesselBootstrap, confusion
+from wakescope.evaluation.predictions import KEY, Predictions, Run
 from wakescope.evaluation.runs import ENCODER_STAGES
 
 Row = dict[str, Any]
 ENDS = ("", "_low", "_high")
-KEY = {"model": pl.String, "feature_set": pl.String, "stage": pl.String}
 SEED_KEY = KEY | {"seed": pl.Int64, "split": pl.String}
 FIGURES = {
     **{metric + end: pl.Float64 for metric in METRICS for end in ENDS},
@@ -21,10 +21,11 @@ FIGURES = {
     **dict.fromkeys(["density_variance", "worst_density_accuracy"], pl.Float64),
     **dict.fromkeys(["segments", "vessels", "unseen_segments", "unseen_vessels"], pl.Int64),
 }
+GAINS = {f"{metric}_gain{end}": pl.Float64 for metric in METRICS for end in ENDS}
 SCHEMAS: dict[str, dict[str, Any]] = {
     "scores": SEED_KEY | FIGURES | {"control": pl.Boolean},
     "summary": KEY | {"seeds": pl.Int64, "split": pl.String} | FIGURES | {"control": pl.Boolean},
-    "label_curve": KEY | {"percent": pl.Int64, "seeds": pl.Int64, "split": pl.String} | FIGURES,
+    "label_curve": KEY | {"percent": pl.Int64, "seeds": pl.Int64, "split": pl.String} | FIGURES | GAINS,
     "confusion": SEED_KEY | {"true": pl.String, "predicted": pl.String, "segments": pl.Int64},
     "environments": SEED_KEY
     | {"scheme": pl.String, "environment": pl.Int64, "segments": pl.Int64, "accuracy": pl.Float64},
@@ -32,14 +33,6 @@ SCHEMAS: dict[str, dict[str, Any]] = {
     | {"control": pl.String, "on": pl.String, "vessels": pl.Int64, "metric": pl.String}
     | dict.fromkeys(["score", "control_score", *(f"difference{end}" for end in ENDS)], pl.Float64),
 }
-
-
-class Run(NamedTuple):
-    model: str
-    feature_set: str
-    stage: str
-    percent: int  # of the labelled training vessels
-    seed: int
 
 
 class HeldOut:
@@ -85,6 +78,14 @@ class HeldOut:
         for (true, guess), count in np.ndenumerate(confusion(self.part.labels, predicted, len(self.classes))):
             yield {"true": self.classes[true], "predicted": self.classes[guess], "segments": int(count)}
 
+    def gains(self, pretrained: list[np.ndarray], scratch: list[np.ndarray]) -> Row:
+        return {
+            f"{row['metric']}_gain{end}": row[f"difference{end}"]
+            for row in self.compare(pretrained, scratch)
+            for end in ENDS
+            if row["on"] == "all"
+        }
+
     def compare(self, encoder: list[np.ndarray], control: list[np.ndarray]) -> Iterator[Row]:
         """Paired: both are scored on the same draw of vessels."""
         for prefix, bootstrap in self.bootstraps.items():
@@ -101,7 +102,7 @@ class HeldOut:
 
 
 def score_tables(
-    predictions: dict[Run, np.ndarray], splits: dict[str, HeldOut], winner: dict[str, Any]
+    predictions: Predictions, splits: dict[str, HeldOut], winner: dict[str, Any]
 ) -> dict[str, pl.DataFrame]:
     """Each prediction covers the segments of `splits`, one after the other."""
     rows: dict[str, list[Row]] = {name: [] for name in SCHEMAS}
@@ -116,8 +117,10 @@ def score_tables(
         for run, seeds in groups.items():
             key = run._asdict() | {"split": split, "seeds": len(seeds), "control": run.stage not in ENCODER_STAGES}
             summary = key | held.figures(list(seeds.values()))
-            if run.stage in ("finetune", "scratch") and any(_on_curve(run, other) for other in groups):
-                rows["label_curve"].append(summary)
+            scratch = groups.get(run._replace(stage="scratch"))
+            if scratch and run.stage in ("finetune", "scratch") and run.feature_set == "debiased":
+                gains = held.gains(list(seeds.values()), list(scratch.values())) if run.stage == "finetune" else {}
+                rows["label_curve"].append(summary | gains)
             if run.percent < 100:
                 continue
             rows["summary"].append(summary)
@@ -135,20 +138,13 @@ def class_notes(splits: dict[str, HeldOut], min_vessels: int) -> list[str]:
     """Where a score rests on a class that is missing or tiny."""
     notes = []
     for split, held in splits.items():
-        for label, group in enumerate(held.classes):
-            vessels = len(np.unique(held.part.vessels[held.part.labels == label]))
-            if vessels == 0:
-                notes.append(
-                    f"The {split} data has no vessel of the group {group}: its macro-F1 leaves that group out."
-                )
-            elif vessels < min_vessels:
-                ships = "one vessel" if vessels == 1 else f"{vessels} vessels"
-                notes.append(f"The {split} data has only {ships} of the group {group}: its scores are unreliable.")
+        counts = [len(np.unique(held.part.vessels[held.part.labels == label])) for label in range(len(held.classes))]
+        vessels = dict(zip(held.classes, counts, strict=True))
+        if missing := [group for group, count in vessels.items() if count == 0]:
+            notes.append(f"The {split} data has no vessel of: {', '.join(missing)}. Its macro-F1 is over the others.")
+        if tiny := [f"{group} ({count})" for group, count in vessels.items() if 0 < count < min_vessels]:
+            notes.append(f"The {split} data has very few vessels of: {', '.join(tiny)}. Its scores are unreliable.")
     return notes
-
-
-def _on_curve(run: Run, other: Run) -> bool:
-    return other.percent < 100 and (other.model, other.feature_set) == (run.model, run.feature_set)
 
 
 def _against_controls(groups: dict[Run, dict[int, np.ndarray]], held: HeldOut, winner: dict[str, Any]) -> Iterator[Row]:

@@ -45,8 +45,24 @@ def verdict(comparisons: pl.DataFrame, metric: str, confidence: float) -> list[s
     elif not all_unseen:
         new = unseen.row(0, named=True)
         sentences.append(
-            f"On the {new['vessels']} never seen in training the encoder scores {new['score']:.2f} and "
+            f"On those never seen in training ({new['vessels']}) the encoder scores {new['score']:.2f} and "
             f"{NAMES[new['control']]} {new['control_score']:.2f}: {_outcome(new, confidence)}."
+        )
+    return sentences
+
+
+def pretraining_verdict(label_curve: pl.DataFrame, model: str, metric: str, confidence: float) -> list[str]:
+    """For each point of the test data's label curve, whether pretraining earned its cost."""
+    rows = label_curve.filter(model=model, stage="finetune", split="test").sort("percent")
+    sentences = []
+    for percent, gain, low, high in rows.select("percent", pl.col(f"^{metric}_gain.*$")).iter_rows():
+        if low is None:
+            outcome = "on too few vessels to judge"
+        else:
+            effect = "helps" if low > 0 else "hurts" if high < 0 else "makes no clear difference"
+            outcome = f"{confidence:.0%} interval {low:+.2f} to {high:+.2f}, so it {effect}"
+        sentences.append(
+            f"With {percent}% of the labels, pretraining changes {NAMES[metric]} by {gain:+.2f}, {outcome}."
         )
     return sentences
 
@@ -62,5 +78,6 @@ def _outcome(row: dict, confidence: float) -> str:
         winner = "boosted trees win" if row["control"] == "trees" else "the control wins"
         return f"{winner} by more than the interval {lead}"
     if row["difference"] < 0:
-        return f"the control is ahead, but within the interval {lead}"
+        ahead = "boosted trees are" if row["control"] == "trees" else "the control is"
+        return f"{ahead} ahead, but within the interval {lead}"
     return f"the encoder does not beat this control by more than the interval {lead}"

@@ -100,7 +100,7 @@ class TrainingSettings(Group):
         2000, "Encoders and controls learn from at most this many segments, spread over vessels.", full=None, ge=10
     )
     max_validation_segments: int | None = setting(
-        2000, "Early stopping and all choices use at most this many segments. Final scores use all.", full=None, ge=10
+        2000, "Early stopping and all choices use at most this many segments.", full=None, ge=10
     )
     balance_classes: bool = setting(True, "Weigh every ship group alike when learning labels, in controls too.")
     threads: int = setting(1, "CPU threads of a training job. Another number changes results by rounding.", ge=1)
@@ -136,7 +136,8 @@ class TuningSettings(Group):
     )
     random_trials: int = setting(5, "Trials drawn at random, and never pruned, before TPE takes over.", ge=1)
     unpruned_epochs: int = setting(3, "Epochs before a trial below the median can be pruned.", ge=0)
-    search: SearchSettings = setting(SearchSettings(), "The values to try. They replace those in `models`.")
+    pruning_segments: int = setting(5000, "Segments for the probe that decides on pruning after each epoch.", ge=10)
+    search: SearchSettings = setting(SearchSettings(), "The values to try. The first trial takes those in `models`.")
 
 
 class AblationSettings(Group):
@@ -171,6 +172,9 @@ class EvaluationSettings(Group):
     )
     label_percents: list[Annotated[int, Field(ge=1, le=99)]] = setting(
         [1, 10], "Points of the label curve besides 100, in percent of the labelled training vessels."
+    )
+    max_scored_segments: int | None = setting(
+        5000, "Final scores use at most this many validation segments, and as many test segments.", full=None, ge=10
     )
     min_group_vessels: int = setting(3, "A ship group with fewer vessels is named and left unscored.", ge=1)
     probe_penalties: list[Annotated[float, Field(gt=0)]] = setting(
