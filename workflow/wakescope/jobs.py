@@ -4,6 +4,7 @@ import errno
 import logging
 import resource
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -36,12 +37,14 @@ def job(log_path: str | Path) -> Iterator[None]:
             cause_path.write_text(cause, encoding="utf-8")
         raise SystemExit(1) from None
     # Snakemake's benchmark files sample only twice a minute, and miss peaks.
-    usage = resource.getrusage(resource.RUSAGE_SELF)
-    log.info("done in %.2f CPU s, at most %.0f MB", usage.ru_utime + usage.ru_stime, _peak_mb(usage.ru_maxrss))
+    log.info("done in %.2f CPU s, at most %.0f MB", time.process_time(), _peak_mb())
 
 
-def _peak_mb(max_rss: int) -> float:
-    return max_rss / (1e6 if sys.platform == "darwin" else 1e3)
+def _peak_mb() -> float:
+    if sys.platform == "darwin":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    # On Linux that figure starts at the peak of the parent, which is Snakemake.
+    return int(Path("/proc/self/status").read_bytes().split(b"VmHWM:")[1].split()[0]) * 1024 / 1e6
 
 
 def describe(error: Exception) -> str:
