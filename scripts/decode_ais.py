@@ -1,3 +1,4 @@
+import logging
 import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -25,6 +26,7 @@ with job(snakemake.log[0]):
     for path in progress(snakemake.input, f"Decoding {name}, {snakemake.wildcards.month}"):
         folders.append(cache / cache_key(path, params.code, params.source, params.area, params.ingest))
         if not folders[-1].exists():
+            logging.getLogger("wakescope").info("Decoding %s", path)
             try:
                 store(decode_file(Path(path), source, params.area, ingest), folders[-1])
             except InputError as error:

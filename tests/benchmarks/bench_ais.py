@@ -1,4 +1,4 @@
-"""Decoding against pyais, DMA CSV against a bare scan, and the memory of a national day.."""
+"""Decoding against pyais, DMA CSV against a bare scan, and the memory of a national day."""
 
 import argparse
 import gzip
@@ -19,6 +19,7 @@ from pyais.stream import IterMessages
 sys.path.insert(0, str(Path(__file__).parents[2]))
 from tests.ais.samples import fix, read, voyage
 
+from wakescope.ais import nmea
 from wakescope.ais.cache import fragments, store
 from wakescope.ais.decode import decode_file
 from wakescope.ais.layouts import DMA_HEADER
@@ -32,15 +33,23 @@ ROWS_AT_ONCE = 500_000
 
 
 def made_up_log():
-    """300 ships, each with a static report for every 36 positions."""
-    rng = np.random.default_rng(0)
-    sentences = []
-    for mmsi in range(211_000_000, 211_000_300):
-        lon, lat = rng.uniform(10, 11), rng.uniform(54, 55)
-        sentences += [fix(mmsi, lon, lat + step * 1e-4) for step in range(36)]
+    """300 ships, each with a position every ten seconds and a static report every six minutes."""
+    ships = dict(enumerate(np.random.default_rng(0).uniform([10, 54], [11, 55], (300, 2)), 211_000_000))
+    sentences = [fix(mmsi, lon, lat + step * 1e-4) for step in range(36) for mmsi, (lon, lat) in ships.items()]
+    for mmsi in ships:
         sentences += voyage(mmsi, shipname=f"SHIP {mmsi}", ship_type=70, to_bow=50, to_stern=20, draught=5)
-    times = np.datetime64("2022-05-01T00:00:00") + np.arange(20 * len(sentences)) // 3
+    times = np.datetime64("2022-05-01T00:00:00") + np.arange(20 * len(sentences)) // 30
     return "".join(f"{time}, {line}\n" for time, line in zip(times, sentences * 20, strict=True)).encode()
+
+
+def in_turns(*works):
+    """Each one's median CPU seconds. Taking turns spreads a busy machine's noise over all."""
+    rounds = np.zeros((3, len(works)))
+    for turn, index in np.ndindex(rounds.shape):
+        with timed() as took:
+            works[index]()
+        rounds[turn, index] = took.cpu_s
+    return np.median(rounds, axis=0)
 
 
 def against_pyais(what, log, folder):
@@ -49,19 +58,21 @@ def against_pyais(what, log, folder):
     read(path)  # loads the compiled kernels
     path.write_bytes(log)
     sentences = [line[line.find(b"!") :] for line in log.splitlines()]
-    with timed() as theirs:
+
+    def theirs():
         for message in IterMessages(sentences):
             try:
                 message.decode()
             except AISBaseException:
                 continue
-    with timed() as decoding:
-        list(decode_file(path, AisSource(files=str(path)), None, IngestSettings()))
-    with timed() as ours:
+
+    def ours():
+        nmea.static_report.cache_clear()
         read(path)
-    show(f"{what}: pyais's decode loop, stamps already cut off", len(sentences) / theirs.cpu_s, "lines/s")
-    show(f"{what}: file to decoded reports, against pyais", theirs.cpu_s / decoding.cpu_s, "x")
-    show(f"{what}: file to positions and vessels, against pyais", theirs.cpu_s / ours.cpu_s, "x", at_least=10)
+
+    theirs_s, ours_s = in_turns(theirs, ours)
+    show(f"{what}: pyais's decode loop, stamps already cut off", len(sentences) / theirs_s, "lines/s")
+    show(f"{what}: file to positions and vessels, against pyais", theirs_s / ours_s, "x", at_least=10)
 
 
 def write_dma(stream, rows):
@@ -79,7 +90,8 @@ def write_dma(stream, rows):
         stamps = pl.Series(np.datetime64("2022-05-01", "ms") + np.arange(86_400) * 1000).dt.strftime("%d/%m/%Y %T")
         cells = [stamps[second], "Class A", ship + 219_000_000, place[:, 1], place[:, 0], "Under way using engine"]
         cells += ["0.0", report % 200 / 10, report % 3600 / 10, report % 360, ship + 9_000_000, "OXAB2"]
-        cells += ["SHIP " + pl.Series(ship).cast(pl.String), "Cargo", None, 20, 120, "GPS", "6.5", "COPENHAGEN"]
+        cells += ["SHIP " + pl.Series(ship).cast(pl.String), "Cargo", None, 20, 120, "GPS", "6.5"]
+        cells += [pl.Series(["AALBORG, DK", "COPENHAGEN"])[np.sign(ship)]]  # real files quote a few cells
         cells += ["02/05/2022 06:00:00", "AIS", 100, 20, 10, 10]
         table = pl.select(pl.lit(cell).alias(str(index)) for index, cell in enumerate(cells))
         stream.write(table.write_csv(include_header=False).encode())
@@ -98,12 +110,9 @@ def against_scan(rows, folder):
     with path.open("wb") as stream:
         write_dma(stream, rows)
     in_box = pl.col("Longitude").is_between(KIEL[0], KIEL[2]) & pl.col("Latitude").is_between(KIEL[1], KIEL[3])
-    with timed() as scan:
-        pl.scan_csv(path).filter(in_box).collect()
-    with timed() as ours:
-        ingest(path, KIEL, folder)
-    show("DMA CSV: a bare polars scan of all columns, with a box filter", rows / scan.cpu_s, "rows/s")
-    show("DMA CSV: file to the area's positions, against that scan", ours.cpu_s / scan.cpu_s, "x", at_most=2)
+    scan_s, ours_s = in_turns(lambda: pl.scan_csv(path).filter(in_box).collect(), lambda: ingest(path, KIEL, folder))
+    show("DMA CSV: a bare polars scan of all columns, with a box filter", rows / scan_s, "rows/s")
+    show("DMA CSV: file to the area's positions, against that scan", ours_s / scan_s, "x", at_most=2)
 
 
 def national_day(rows, folder):
@@ -143,7 +152,9 @@ def main():
         against_pyais("Made-up NMEA", made_up_log(), Path(folder))
         if real_data := os.environ.get("WAKESCOPE_REAL_DATA"):
             logs = sorted(Path(real_data, "seine").glob("*.gz"))
-            against_pyais("Seine NMEA (real)", b"".join(gzip.decompress(log.read_bytes()) for log in logs), Path(folder))
+            against_pyais(
+                "Seine NMEA (real)", b"".join(gzip.decompress(log.read_bytes()) for log in logs), Path(folder)
+            )
         against_scan(2_000_000, Path(folder))
         if options.national_rows:
             national_day(options.national_rows, Path(folder))

@@ -41,7 +41,12 @@ class Services(ThreadingHTTPServer):
 
     def settings(self):
         names = ("dma", "noaa_zip", "noaa_zst", "overpass", "emodnet")
-        return {"first_wait_s": 0, "longest_wait_s": 0, "tries": 4, **{f"{name}_url": f"{self.url}/{name}" for name in names}}
+        return {
+            "first_wait_s": 0,
+            "longest_wait_s": 0,
+            "tries": 4,
+            **{f"{name}_url": f"{self.url}/{name}" for name in names},
+        }
 
     def fetched(self):
         return [request.path for request in self.asked if request.path in self.files]

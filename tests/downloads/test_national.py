@@ -3,13 +3,13 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
 import pytest
-import zstandard
 
 from tests.downloads.services import zipped
 from wakescope.downloads.dma import dma_day
 from wakescope.downloads.noaa import noaa_day
 from wakescope.downloads.store import DayStore
 from wakescope.errors import InputError
+from wakescope.storage.compression import zstd
 
 AREA = (10, 54, 11, 55)
 JANUARY = "/dma/2022/aisdk-2022-01.zip"
@@ -18,7 +18,7 @@ JANUARY = "/dma/2022/aisdk-2022-01.zip"
 def text_of(path):
     if zipfile.is_zipfile(path):
         return next(zipfile.Path(path).iterdir()).read_text()
-    with zstandard.open(path, "rt") as stream:
+    with zstd.open(path, "rt") as stream:
         return stream.read()
 
 
@@ -113,9 +113,16 @@ def test_a_month_in_an_unknown_layout_is_kept_and_named(services, dma, tmp_path)
 def test_noaa_changes_address_and_compression_in_2025(services, downloads, tmp_path):
     services.files = {
         "/noaa_zip/2024/AIS_2024_12_31.zip": zipped({"AIS_2024_12_31.csv": "old"}),
-        "/noaa_zst/csv2025/ais-2025-01-01.csv.zst": zstandard.compress(b"new"),
+        "/noaa_zst/csv2025/ais-2025-01-01.csv.zst": zstd.compress(b"new"),
     }
     services.faults = ["cut", None, "cut"]
     days = [date(2024, 12, 31), date(2025, 1, 1)] * 2
     assert [text_of(noaa_day(day, DayStore(tmp_path), downloads, 300)) for day in days] == ["old", "new"] * 2
     assert len(services.asked) == 4
+
+
+def test_an_earlier_noaa_day_that_has_moved_is_found_at_the_newer_address(services, downloads, tmp_path):
+    services.files = {"/noaa_zst/csv2024/ais-2024-06-01.csv.zst": zstd.compress(b"moved")}
+    assert text_of(noaa_day(date(2024, 6, 1), DayStore(tmp_path), downloads, 300)) == "moved"
+    with pytest.raises(InputError, match=r"ais-2024-06-02.*404"):
+        noaa_day(date(2024, 6, 2), DayStore(tmp_path), downloads, 300)

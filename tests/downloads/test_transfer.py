@@ -2,13 +2,13 @@ import random
 from functools import partial
 
 import pytest
-import zstandard
 
 from tests.downloads.services import zipped
 from wakescope.downloads import transfer
 from wakescope.downloads.archives import verify_zip, verify_zstd
 from wakescope.downloads.transfer import DamagedError, fetch
 from wakescope.errors import InputError
+from wakescope.storage.compression import zstd
 
 NOISE = random.Random(0).randbytes(1_000_000)
 ARCHIVE = zipped({"a.csv": NOISE})
@@ -90,13 +90,13 @@ def test_an_archive_that_expands_too_far_is_refused_and_not_fetched_again_once_a
 
 
 def test_zstandard_files_must_end_with_a_whole_frame_and_expand_within_the_limit(tmp_path):
-    path, frame = tmp_path / "a.zst", zstandard.compress(NOISE[:10_000])
+    path, frame = tmp_path / "a.zst", zstd.compress(NOISE[:10_000])
     path.write_bytes(frame * 3)
     verify_zstd(path, 300)
     for content in (b"", frame[:-1], frame + frame[:50], b"<html>"):
         path.write_bytes(content)
         with pytest.raises(DamagedError):
             verify_zstd(path, 300)
-    path.write_bytes(zstandard.compress(bytes(20_000_000)))
+    path.write_bytes(zstd.compress(bytes(20_000_000)))
     with pytest.raises(InputError, match="max_expansion"):
         verify_zstd(path, 300)

@@ -11,6 +11,7 @@ from wakescope.ais.decode import CUT_MARK, add_up_audits, decode_file
 from wakescope.ais.facts import add_up_facts
 from wakescope.settings.ais import AisSource, IngestSettings
 from wakescope.storage.atomic import atomic_file
+from wakescope.storage.versions import FORMAT_VERSION
 
 
 def cut_to_area(
@@ -27,6 +28,7 @@ def cut_to_area(
         "audit": add_up_audits(part.audit for part in parts),
     }
     with atomic_file(out) as partial, zipfile.ZipFile(partial, "w") as archive:
+        archive.comment = str(FORMAT_VERSION).encode()
         for name, table in cut.items():
             table.write_parquet(content := BytesIO())
-            archive.writestr(f"{CUT_MARK}{name}.parquet", content.getvalue())
+            archive.writestr(zipfile.ZipInfo(f"{CUT_MARK}{name}.parquet"), content.getvalue())

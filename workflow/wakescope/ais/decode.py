@@ -12,9 +12,9 @@ from pathlib import Path
 import polars as pl
 
 from wakescope.ais import tables
-from wakescope.ais.batch import FACTS_SCHEMA, MOTION_COLUMNS, Batch
+from wakescope.ais.batch import FACTS_SCHEMA, MALFORMED, MOTION_COLUMNS, Batch
 from wakescope.ais.statuses import status_codes
-from wakescope.ais.streams import BLOCK_BYTES, PARQUET, Member, members, whole, zip_names
+from wakescope.ais.streams import BLOCK_BYTES, PARQUET, Member, members, naming_damage, whole, zip_names
 from wakescope.errors import InputError
 from wakescope.maps.geodesy import in_area, padded
 from wakescope.settings.ais import AisSource, IngestSettings
@@ -23,6 +23,7 @@ from wakescope.storage.audit import AUDIT_SCHEMA, audit_rows
 from wakescope.storage.numbers import measurements
 from wakescope.storage.tables import TIMESTAMP
 from wakescope.storage.times import near_repeated_hour, to_utc
+from wakescope.storage.versions import check_version
 
 # `inside` is false for a report from just outside the area, and null for a row that only tells a draught.
 REPORTS_SCHEMA = pl.Schema(
@@ -39,7 +40,8 @@ VALID = {
 # AIS is younger than this; a receiver that has lost its clock starts at 1970.
 POSSIBLE_TIMES = datetime(1990, 1, 1, tzinfo=UTC), datetime(2100, 1, 1, tzinfo=UTC)
 NO_MMSI, NO_POSITION, NO_TIME = "no MMSI", "no position", "no usable time"
-SENTENCE = re.compile(rb"[!$]..VD[MO],\d")
+NO_LAT = 91
+SENTENCE = re.compile(rb"VD[MO],\d(?<=[!$].......)")
 NOTHING = re.compile(rb"(?:[\0\s]++|#[^,;\n]*+(?:\n|$))*+")  # blanks and comments
 CUT_MARK = "wakescope-cut/"
 log = logging.getLogger(__name__)
@@ -57,8 +59,7 @@ class Decoded:
 def decode_file(path: Path, source: AisSource, area: Bounds | None, settings: IngestSettings) -> Iterator[Decoded]:
     names = zip_names(path)
     if f"{CUT_MARK}audit.parquet" in names:
-        with zipfile.ZipFile(path) as cut:
-            yield Decoded(*(pl.read_parquet(cut.read(f"{CUT_MARK}{part}.parquet")) for part in vars(Decoded())))
+        yield _read_cut(path)
         return
     files: Counter[bool] = Counter()
     for member, batches in _readers(path, "xl/workbook.xml" in names, source, settings):
@@ -73,6 +74,13 @@ def decode_file(path: Path, source: AisSource, area: Bounds | None, settings: In
     yield Decoded(
         audit=audit_rows("files", "", None, read=files.total(), kept=files[True], dropped={"empty": files[False]})
     )
+
+
+def _read_cut(path: Path) -> Decoded:
+    """What `cut_to_area` left of a national file."""
+    with naming_damage(str(path)), zipfile.ZipFile(path) as cut:
+        check_version(cut.comment.decode(), path)
+        return Decoded(*(pl.read_parquet(cut.read(f"{CUT_MARK}{part}.parquet")) for part in vars(Decoded())))
 
 
 def _readers(
@@ -104,13 +112,14 @@ class _Tally:
     read: int = 0
     kept: int = 0
     timed: int = 0
+    without_fix: int = 0  # sound reports of ships that do not know where they are
     dropped: Counter[str] = field(default_factory=Counter)
 
     def refuse_if_unreadable(self, member: Member) -> None:
         reasons = ", ".join(f"{reason} {rows:,}" for reason, rows in self.dropped.most_common() if rows)
         log.info("%s: %d rows, %d ship positions; %s", member.where, self.read, self.kept, reasons)
-        faulty = sum(self.dropped[reason] for reason in (NO_MMSI, NO_POSITION, NO_TIME, "malformed"))
-        if self.read and not self.kept and (not self.timed or faulty == self.read > 10):
+        faulty = sum(self.dropped[reason] for reason in (NO_MMSI, NO_POSITION, NO_TIME, MALFORMED))
+        if self.read and not self.kept and (not self.timed or faulty - self.without_fix == self.read):
             raise InputError(
                 f"No row of {member.where} can be read ({reasons}). Each row needs an MMSI, a position in degrees and"
                 " a date and time. Check the source's `columns`, or leave the file out of `files`."
@@ -136,8 +145,8 @@ def _in_utc(batches: Iterable[Batch], timezone: str) -> Iterator[Batch]:
 def _sift(batch: Batch, area: Bounds | None, margin_m: float, tally: _Tally) -> Decoded:
     """Drop and count what is no position report, and cut the rest to the area."""
     lon, lat, is_fix = pl.col("lon"), pl.col("lat"), pl.col("is_fix")
-    named = pl.col("mmsi") > 0
-    placed = ((lon.abs() <= 180) | lon.is_between(181, 360, closed="right")) & (lat.abs() <= 90)
+    named = pl.col("mmsi").is_not_null()
+    placed = (lon.abs() <= 180) & (lat.abs() <= 90)
     timed = pl.col("timestamp").is_between(*POSSIBLE_TIMES)
     checks = batch.reports.select(is_fix, named=named, placed=placed, timed=timed).fill_null(False)
     is_fix, named, placed, timed = (check.to_numpy() for check in checks)
@@ -145,13 +154,13 @@ def _sift(batch: Batch, area: Bounds | None, margin_m: float, tally: _Tally) -> 
     tally.read += batch.rows_read
     tally.kept += int(usable.sum())
     tally.timed += batch.timed_rows
+    tally.without_fix += int((batch.reports["lat"] == NO_LAT).sum())
     tally.dropped.update(batch.dropped)
     faults = {NO_MMSI: ~named, NO_POSITION: named & ~placed, NO_TIME: named & placed & ~timed}
     tally.dropped.update({reason: int((is_fix & faulty).sum()) for reason, faulty in faults.items()})
 
-    reports = batch.reports.with_columns(pl.when(lon > 180).then(lon - 360).otherwise(lon))
-    places = reports["lon"].to_numpy(), reports["lat"].to_numpy()
-    reports = reports.with_columns(inside=pl.when("is_fix").then(pl.Series(in_area(*places, area))))
+    places = batch.reports["lon"].to_numpy(), batch.reports["lat"].to_numpy()
+    reports = batch.reports.with_columns(inside=pl.when("is_fix").then(pl.Series(in_area(*places, area))))
     per_day = reports.lazy().filter(pl.Series(usable)).group_by(day=pl.col("timestamp").dt.date())
     audits = [
         audit_rows("area", "", day, read=read, kept=inside, dropped={"outside the area": outside})

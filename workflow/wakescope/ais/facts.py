@@ -9,6 +9,7 @@ from wakescope.storage.numbers import measurements
 
 SIDES = {"length": ("to_bow", "to_stern"), "width": ("to_port", "to_starboard")}
 LARGEST_M = {"length": 1022, "width": 126}  # what the broadcast fields can hold
+TYPE_CODE = type_code(pl.col("ship_type"))
 
 
 def clean_facts(written: pl.DataFrame) -> pl.DataFrame:
@@ -18,7 +19,7 @@ def clean_facts(written: pl.DataFrame) -> pl.DataFrame:
     written = written.with_columns(pl.lit(None, pl.String).alias(name) for name in FACT_COLUMNS if name not in written)
     name = pl.col("name").cast(pl.String).str.strip_chars(" @\r")
     types = written["ship_type"].unique()
-    codes = pl.select(type_code(pl.lit(types))).to_series()
+    codes = types.to_frame().select(TYPE_CODE).to_series()
     columns = {
         "name": pl.when(~name.str.to_lowercase().is_in(["", "unknown", "undefined"])).then(name),
         "ship_type": pl.col("ship_type").replace_strict(types, codes, default=None),

@@ -50,6 +50,7 @@ class Layout:
     is_utc: bool = False
     date_order: DateOrder | None = None
     negative_cog_offset: float | None = None
+    may_count_to_360: bool = False  # in longitude
 
 
 LAYOUTS = {
@@ -60,7 +61,7 @@ LAYOUTS = {
         date_order="day_first",
     ),
     "noaa": Layout(lambda keys: "basedatetime" in keys, is_utc=True, negative_cog_offset=409.6),
-    "plain": Layout(lambda _: True),
+    "plain": Layout(lambda _: True, may_count_to_360=True),
 }
 
 

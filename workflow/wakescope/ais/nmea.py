@@ -54,7 +54,9 @@ def _with_next_line(blocks: Iterator[bytes]) -> Iterator[tuple[bytes, int]]:
     """Blocks, and where to stop in each: a sentence's time may be on the next line, so the last line waits."""
     block = next(blocks, b"")
     for following in blocks:
-        stop = block.rfind(b"\n", 0, len(block.rstrip())) + 1
+        stop = block.rfind(b"\n", 0, -1) + 1
+        if not block[stop:].strip():
+            stop = block.rfind(b"\n", 0, len(block.rstrip())) + 1
         yield block, stop
         block = block[stop:].rstrip() + b"\n" + following
     yield block, len(block)
@@ -66,16 +68,16 @@ def _batch(sentences: NDArray, fate: NDArray, line_kinds: NDArray, rows_read: in
     kinds, fates = np.bincount(fields["kind"], minlength=5), np.bincount(fate, minlength=4)
     is_fix = fields["kind"] == messages.POSITION
     wanted = is_fix | (fields["draught"] > 0)
-    raw = {name: values[wanted] for name, values in fields.items()}
+    raw = pl.DataFrame(fields).filter(pl.Series(wanted))
     reports = clocks.read(sentences["stamp"][rows[wanted]], sentences["clock"][rows[wanted]]).hstack(
-        pl.DataFrame(
-            {
-                "mmsi": raw["mmsi"].astype(np.int64),
-                **{name: raw[name] / UNITS_PER_DEGREE for name in ("lon", "lat")},
-                **{name: raw[name] / 10 for name in ("sog", "cog", "draught")},
-                **{name: raw[name] for name in ("heading", "status")},
-                "is_fix": is_fix[wanted],
-            }
+        raw.select(
+            pl.col("mmsi").cast(pl.Int64),
+            # numpy divides exactly; polars multiplies by the reciprocal
+            *(pl.Series(name, raw[name].to_numpy() / UNITS_PER_DEGREE) for name in ("lon", "lat")),
+            pl.col("sog", "cog", "draught") / 10,
+            "heading",
+            "status",
+            is_fix=pl.col("kind") == messages.POSITION,
         )
     )
     dropped = {
@@ -96,13 +98,13 @@ def _batch(sentences: NDArray, fate: NDArray, line_kinds: NDArray, rows_read: in
 
 def _facts(sentences: NDArray) -> pl.DataFrame:
     payloads = np.ascontiguousarray(sentences["payload"]).view(f"S{lines.KEPT_CHARACTERS}").ravel()
-    decoded = ((_static_report(payload), count) for payload, count in Counter(payloads.tolist()).items())
+    decoded = ((static_report(payload), count) for payload, count in Counter(payloads.tolist()).items())
     rows = [(*facts, count) for facts, count in decoded if facts]
     return clean_facts(pl.DataFrame(rows, schema=BROADCAST_FACTS, orient="row"))
 
 
 @lru_cache(maxsize=100_000)
-def _static_report(payload: bytes) -> tuple | None:
+def static_report(payload: bytes) -> tuple | None:
     """A ship repeats its static report every six minutes; pyais sees it once."""
     from pyais.exceptions import AISBaseException
     from pyais.messages import MSG_CLASS, bit_vector

@@ -54,7 +54,7 @@ def scan_lines(text: Bytes, stop: int, carried: NDArray[np.int64], sentences: ND
     return found, counts
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def _read_sentence(text: Bytes, begin: int, end: int, sentence: np.void) -> tuple[int, int]:
     """`!AIVDM,parts,part,id,channel,payload,fill*checksum`. Returns the kind of line, and where the sentence ends."""
     star, checksum = begin + 1, 0
@@ -83,7 +83,7 @@ def _read_sentence(text: Bytes, begin: int, end: int, sentence: np.void) -> tupl
     return GOOD, star + 3
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def _read_envelope(
     text: Bytes, start: int, begin: int, after: int, end: int, following: int, carried: NDArray, sentence: np.void
 ) -> None:
@@ -141,7 +141,7 @@ def _read_other_line(text: Bytes, start: int, end: int, carried: NDArray[np.int6
     return STAMP_LINE if _starts_with(text, start, NEXT_LINE_STAMP) else OTHER_LINE
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def _read_tags(text: Bytes, start: int, end: int) -> tuple[int, int, int, int, int]:
     """Stamp, clock, station and group from the tag blocks, and where those begin. Their checksums may be dummies."""
     stamp, clock, station, group = 0, NO_TIME, 0, 0
@@ -161,7 +161,7 @@ def _read_tags(text: Bytes, start: int, end: int) -> tuple[int, int, int, int, i
     return stamp, clock, station, group, start
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def _find_stamp(text: Bytes, start: int, end: int) -> tuple[int, int]:
     for at in range(start, end):
         if _is_digit(text[at]) and (at == start or text[at - 1] <= COMMA or text[at - 1] in (59, 91, 124)):  # ; [ |
@@ -171,7 +171,7 @@ def _find_stamp(text: Bytes, start: int, end: int) -> tuple[int, int]:
     return 0, NO_TIME
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def _stamp_at(text: Bytes, start: int, end: int) -> tuple[int, int]:
     """An epoch in s, ms or us, or a date and a time with or without a zone."""
     first, at = _number(text, start, end)
@@ -212,7 +212,7 @@ def _stamp_at(text: Bytes, start: int, end: int) -> tuple[int, int]:
     return stamp, clock
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def _time_of_day(text: Bytes, start: int, end: int) -> tuple[int, int]:
     """Microseconds since midnight from 12:00:01.5, 1:00:01 PM or 120001, or -1; and where the next word begins."""
     hour, at = _number(text, start, end)
@@ -233,7 +233,7 @@ def _time_of_day(text: Bytes, start: int, end: int) -> tuple[int, int]:
     return ((hour * 60 + minute) * 60 + second) * 1_000_000 + fraction_us if valid else -1, at
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def _fraction_us(text: Bytes, at: int, end: int) -> tuple[int, int]:
     if at >= end or text[at] != DOT:
         return 0, at
@@ -241,7 +241,7 @@ def _fraction_us(text: Bytes, at: int, end: int) -> tuple[int, int]:
     return fraction * 10 ** (7 - (after - at)), _number(text, after, end)[1]
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def _day_number(year: int, month: int, day: int) -> int:
     """Days since 1970, or -1 for no date. Within these years every fourth is a leap year."""
     if not (1970 <= year < 2100 and 1 <= month <= 12 and day >= 1):
@@ -253,7 +253,7 @@ def _day_number(year: int, month: int, day: int) -> int:
     return (year - 1970) * 365 + (year - 1969) // 4 + days_before[month - 1] + (leap and month > 2) + day - 1
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def _begins_sentence(text: Bytes, at: int, end: int) -> bool:
     return (
         text[at] in (BANG, DOLLAR)
@@ -265,7 +265,7 @@ def _begins_sentence(text: Bytes, at: int, end: int) -> bool:
     )
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def _number(text: Bytes, at: int, end: int) -> tuple[int, int]:
     """The digits at `at` (0 if none), and where they end."""
     value = 0
@@ -275,7 +275,7 @@ def _number(text: Bytes, at: int, end: int) -> tuple[int, int]:
     return value, at
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def _starts_with(text: Bytes, at: int, word: Bytes) -> bool:
     matched = 0
     while matched < len(word) and at + matched < len(text) and text[at + matched] == word[matched]:
@@ -283,21 +283,21 @@ def _starts_with(text: Bytes, at: int, word: Bytes) -> bool:
     return matched == len(word)
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def _field_end(text: Bytes, at: int, end: int) -> int:
     while at < end and text[at] != COMMA:
         at += 1
     return at
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def _skip_blanks(text: Bytes, at: int) -> int:
     while at < len(text) and text[at] <= SPACE:
         at += 1
     return at
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def _hash(text: Bytes, start: int, end: int) -> int:
     value = 1
     for at in range(start, end):
@@ -305,12 +305,12 @@ def _hash(text: Bytes, start: int, end: int) -> int:
     return value
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def _is_digit(character: int) -> bool:
     return 48 <= character <= 57
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def _hex(character: int) -> int:
     letter = np.int64(character) | 32
     return np.int64(character) - 48 if _is_digit(character) else letter - 87 if 97 <= letter <= 102 else -999

@@ -48,7 +48,7 @@ def join_parts(sentences: NDArray, timeout_us: int) -> NDArray[np.int8]:
     return fate
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def _append(first: np.void, new: np.void) -> None:
     for index in range(min(new["length"], KEPT_CHARACTERS - first["length"])):
         first["payload"][first["length"] + index] = new["payload"][index]
@@ -85,7 +85,7 @@ def decode_fields(sentences: NDArray, rows: NDArray[np.int64]) -> NDArray[np.int
     return fields
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def _kind(message_type: int, bits: int) -> int:
     """A message may be too long, or lack its last bits, but has to hold every field that is used."""
     if message_type in (1, 2, 3, 18, 19):
@@ -97,7 +97,7 @@ def _kind(message_type: int, bits: int) -> int:
     return OTHER_TYPE if 1 <= message_type <= 28 else JUNK
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def _unsigned(payload: NDArray[np.uint8], start: int, width: int) -> int:
     last = (start + width - 1) // 6
     value = 0
@@ -107,7 +107,7 @@ def _unsigned(payload: NDArray[np.uint8], start: int, width: int) -> int:
     return value >> (6 * (last + 1) - start - width) & (1 << width) - 1
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def _signed(payload: NDArray[np.uint8], start: int, width: int) -> int:
     value = _unsigned(payload, start, width)
     return value - (value >> (width - 1) << width)

@@ -7,12 +7,14 @@ from datetime import date, timedelta
 import numpy as np
 import polars as pl
 
+from wakescope.ais.batch import MOTION_COLUMNS
 from wakescope.ais.rivals import losing_rivals, reachable
 from wakescope.maps.geodesy import earth_centred
 from wakescope.settings.ais import IngestSettings
 from wakescope.storage.audit import audit_rows
 
 PART_ROWS = 1_500_000
+DAY_S = 86_400
 SECOND = pl.col("timestamp").dt.epoch("s")
 
 
@@ -59,15 +61,31 @@ def _by_ships(reports: pl.LazyFrame) -> Iterator[pl.DataFrame]:
 def _clean(reports: pl.DataFrame, settings: IngestSettings, dropped: Counter[str]) -> pl.DataFrame:
     # Sorting by every value makes the result the same for any order of rows and files.
     fixes = reports.filter("inside").drop("inside")
-    fixes = fixes.sort("mmsi", SECOND, "lon", "lat", pl.exclude("mmsi", "lon", "lat"), nulls_last=True)
+    ships = fixes["mmsi"].unique().sort()
+    rank = pl.col("mmsi").replace_strict(ships, pl.int_range(len(ships), eager=True), return_dtype=pl.Int64)
+    fixes = fixes.with_columns(turn=rank * DAY_S + SECOND % DAY_S)
+    fixes = _by_turn(fixes, "lon", "lat", "timestamp", *MOTION_COLUMNS)
     same_place = pl.all_horizontal(pl.col(name) == pl.col(name).shift() for name in ("mmsi", "lon", "lat"))
     repeats = fixes.select((same_place & (pl.col("timestamp").diff() < timedelta(seconds=1))).fill_null(False))
     fixes = fixes.filter(~repeats.to_series())
     loses = losing_rivals(*(column.to_numpy() for column in fixes.select("mmsi", SECOND, "lon", "lat")), settings)
     dropped.update({"duplicate": repeats.to_series().sum(), "second fix in the same second": int(loses.sum())})
-    fixes = fixes.filter(pl.Series(~loses)).sort("mmsi", "timestamp", maintain_order=True)
+    fixes = fixes.filter(pl.Series(~loses))
+    if (fixes["turn"].diff() == 0).any():  # two ships share an MMSI
+        fixes = _by_turn(fixes, "timestamp", "lon", "lat")
+    fixes = fixes.drop("turn")
     fixes = _with_draughts(fixes, reports.filter(pl.col("inside").is_null()))
     return fixes.with_columns(after_exit=_after_exit(fixes, reports.filter(~pl.col("inside")), settings))
+
+
+def _by_turn(fixes: pl.DataFrame, *then_by: str) -> pl.DataFrame:
+    """`turn` stands for ship and second. Only the few rows that share one pay for a sort by many columns."""
+    order = np.argsort(turn := fixes["turn"].to_numpy())
+    follows = np.diff(turn[order], prepend=-1) == 0
+    tied = follows | np.roll(follows, -1)
+    among_tied = fixes[order[tied]].select(pl.arg_sort_by("turn", *then_by, nulls_last=True))
+    order[tied] = order[tied][among_tied.to_series().to_numpy()]
+    return fixes[order]
 
 
 def _with_draughts(fixes: pl.DataFrame, told: pl.DataFrame) -> pl.DataFrame:

@@ -53,16 +53,19 @@ class _Fixes:
 
     def is_another_ship(self, rows: Rows, winners: Rows) -> NDArray[np.bool_]:
         witnessed = np.zeros(len(rows), bool)
-        for step in range(-WITNESS_ROWS, WITNESS_ROWS + 1):
-            others = np.clip(rows + step, 0, len(self.mmsi) - 1)
-            witnessed |= self._witnesses(rows, others) & ~self._reaches(winners, others)
-        return witnessed & ~self._reaches(rows, winners)
+        far = np.flatnonzero(~self._reaches(rows, winners))
+        for step in range(-WITNESS_ROWS, WITNESS_ROWS + 1) if len(far) else ():
+            others = np.clip(rows[far] + step, 0, len(self.mmsi) - 1)
+            witnessed[far] |= self._witnesses(rows[far], others) & ~self._reaches(winners[far], others)
+        return witnessed
 
     def _nearest_witness(self, rows: Rows, direction: int) -> Rows:
         """The row itself where it has none."""
         nearest = rows.copy()
         for step in range(1, WITNESS_ROWS + 1):
             lacking = np.flatnonzero(nearest == rows)
+            if not len(lacking):
+                break
             others = np.clip(rows[lacking] + direction * step, 0, len(self.mmsi) - 1)
             nearest[lacking] = np.where(self._witnesses(rows[lacking], others), others, rows[lacking])
         return nearest

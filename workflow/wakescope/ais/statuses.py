@@ -21,6 +21,9 @@ STATUS_WORDS = {
     "reserved": 13,
     "sart": 14,
 }
+NAMED = pl.coalesce(
+    pl.when(pl.col("words").str.contains(word, literal=True)).then(code) for word, code in STATUS_WORDS.items()
+).cast(pl.UInt8)
 
 
 def status_codes(column: pl.Series) -> pl.Series:
@@ -29,7 +32,7 @@ def status_codes(column: pl.Series) -> pl.Series:
         return pl.select(pl.when(column.is_between(0, 15)).then(column).cast(pl.UInt8, strict=False)).to_series()
     text = column.cast(pl.String)
     written = text.unique()
-    words = written.str.to_lowercase()
-    named = (pl.when(words.str.contains(word)).then(code) for word, code in STATUS_WORDS.items())
-    codes = pl.select(pl.coalesce(status_codes(measurements(written)), *named)).to_series()
+    codes = status_codes(measurements(written)).fill_null(
+        written.str.to_lowercase().to_frame("words").select(NAMED)[:, 0]
+    )
     return text.replace_strict(written, codes, default=None).cast(pl.UInt8)

@@ -1,8 +1,8 @@
 """A file's content as blocks of whole lines, unpacked on the way. Nothing is ever extracted to disk."""
 
+import codecs
 import gzip
 import re
-import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -16,13 +16,9 @@ from typing import IO, Any
 
 from wakescope.errors import InputError
 from wakescope.settings.ais import IngestSettings
+from wakescope.storage.compression import zstd
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
-BLOCK_BYTES = 8 << 20
+BLOCK_BYTES = 16 << 20
 GZIP, ZSTD, ZIP, PARQUET = b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"PK", b"PAR1"
 # What comes with the data in an archive.
 NOT_DATA = re.compile(r"(^|/)(__macosx/|\.[^./]|readme|licen[cs]e|thumbs\.db)|\.(xml|pdf|md|html?|docx?)$", re.I)
@@ -41,7 +37,7 @@ class Member:
 
 def members(path: Path, limits: IngestSettings) -> Iterator[Member]:
     """Each member has to be read before the next is asked for."""
-    with _naming_damage(str(path)), path.open("rb") as raw:
+    with naming_damage(str(path)), path.open("rb") as raw:
         if not zipfile.is_zipfile(raw) or _magic(raw)[:2] != ZIP:
             if _magic(raw).startswith(b"PK\x03\x04"):
                 raise zipfile.BadZipFile("the zip has no end")
@@ -59,7 +55,7 @@ def members(path: Path, limits: IngestSettings) -> Iterator[Member]:
 
 def zip_names(path: Path) -> list[str]:
     """Empty for a file that is no zip."""
-    with _naming_damage(str(path)), path.open("rb") as raw:
+    with naming_damage(str(path)), path.open("rb") as raw:
         return zipfile.ZipFile(raw).namelist() if _magic(raw)[:2] == ZIP and zipfile.is_zipfile(raw) else []
 
 
@@ -75,14 +71,14 @@ class _Expansion:
         self.raw, self.limit, self.unpacked_bytes = raw, limits.max_expansion, 0
 
     def check(self, unpacked_bytes: int, packed_bytes: int, where: str) -> None:
-        if unpacked_bytes > max(self.limit * packed_bytes, 2 * BLOCK_BYTES):
+        if unpacked_bytes > max(self.limit * packed_bytes, BLOCK_BYTES):
             raise InputError(
                 f"{where} expands to more than {self.limit:g} times its size, and real AIS to about 10 times."
                 " If the file is sound, raise `ingest.max_expansion`."
             )
 
     def watch(self, stream: Any, where: str) -> Iterator[bytes]:
-        with _naming_damage(where):
+        with naming_damage(where):
             for block in iter(partial(stream.read, BLOCK_BYTES), b""):
                 self.unpacked_bytes += len(block)
                 self.check(self.unpacked_bytes, self.raw.tell(), where)
@@ -98,31 +94,33 @@ def _member(stream: IO[bytes], where: str, name: str, expansion: _Expansion, lim
         raise InputError(f"{where} is an archive of a kind that is not read. Unpack it; gz, zst and zip are read.")
     if head.startswith(PARQUET):
         return Member(where, name, head, chain([head], blocks))
-    blocks = chain([head.removeprefix(b"\xef\xbb\xbf")], blocks)
+    blocks = chain([head.removeprefix(codecs.BOM_UTF8)], blocks)
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # as PowerShell and Excel write "Unicode"
+        blocks = (text.encode() for text in codecs.iterdecode(blocks, "utf-16", "replace"))
     if head.count(b"\r", 0, 10_000) > 3 * head.count(b"\n", 0, 10_000):
         blocks = (block.replace(b"\r", b"\n") for block in blocks)
     blocks = _whole_lines(blocks, where, limits.max_line_bytes)
     first = list(islice(blocks, 2))  # a small file's last line may come as a block of its own
-    return Member(where, name, b"".join(first)[:BLOCK_BYTES], chain(first, blocks))
+    is_small = sum(map(len, first)) < BLOCK_BYTES
+    return Member(where, name, b"".join(first) if is_small else first[0], chain(first, blocks))
 
 
 def _whole_lines(blocks: Iterator[bytes], where: str, max_line_bytes: int) -> Iterator[bytes]:
     """Only the last block may lack its final line break."""
     rest = b""
     for block in blocks:
-        block = rest + block
+        end = block.rfind(b"\n") + 1
+        lines, rest = (rest + memoryview(block)[:end], block[end:]) if end else (b"", rest + block)
         start = 0
-        while len(block) - start > max_line_bytes:
-            start = block.rfind(b"\n", start, start + max_line_bytes + 1) + 1
+        while len(lines) - start > max_line_bytes or len(rest) > max_line_bytes:
+            start = lines.rfind(b"\n", start, start + max_line_bytes + 1) + 1
             if not start:
                 raise InputError(
                     f"{where} has a line of more than {max_line_bytes:,} bytes, so it is no AIS log or table."
                     " If it is one, raise `ingest.max_line_bytes`."
                 )
-        end = block.rfind(b"\n") + 1
-        rest = block[end:]
-        if end:
-            yield block[:end]
+        if lines:
+            yield lines
     if rest:
         yield rest
 
@@ -135,7 +133,7 @@ def _magic(stream: IO[bytes]) -> bytes:
 
 
 @contextmanager
-def _naming_damage(where: str) -> Iterator[None]:
+def naming_damage(where: str) -> Iterator[None]:
     try:
         yield
     except (*DAMAGE, ValueError) as error:

@@ -22,6 +22,7 @@ from wakescope.storage.times import DateOrder, StampReader
 from wakescope.storage.user_tables import read_user_table
 
 PARQUET_ROWS = 500_000
+NO_LON = 181
 SHIP_MOBILE = r"(?i)^\s*((class)?\s*[ab]|1|2|3|5|18|19|24|27|)(\.0)?\s*$"  # a class, or a message type
 
 
@@ -35,7 +36,8 @@ def read_csv(member: Member, source: AisSource) -> Iterator[Batch]:
     for block in chain([next(member.blocks)[header_bytes:]], member.blocks):
         cells = _cells(block, separator, len(names), sorted(table.places.values()))
         # A row with a cell too many is shifted, and a last row with too few was cut off in mid-number.
-        malformed = cells[str(len(names))].str.strip_chars().fill_null("") != ""
+        surplus = cells[str(len(names))]
+        malformed = (surplus.str.strip_chars() != "").fill_null(False) if surplus.count() else surplus.is_not_null()
         if not block.endswith(b"\n") and block.strip() and block.count(separator.encode()) < len(names) - 1:
             malformed = malformed | True
         yield table.batch({ours: cells[str(place)] for ours, place in table.places.items()}, malformed)
@@ -50,7 +52,8 @@ def read_parquet(content: Path | IO[bytes], member: Member, source: AisSource) -
 
 
 def read_spreadsheet(path: Path, member: Member, source: AisSource) -> Iterator[Batch]:
-    yield from _read_frame(read_user_table(path, expected=[source.columns.get("mmsi", "mmsi")]).lazy(), member, source)
+    rows = read_user_table(path, expected=[source.columns.get("mmsi", "mmsi")], numbers=False)
+    yield from _read_frame(rows.lazy(), member, source)
 
 
 def _read_frame(rows: pl.LazyFrame, member: Member, source: AisSource) -> Iterator[Batch]:
@@ -96,11 +99,25 @@ class _Table:
         if self.layout.negative_cog_offset and "cog" in reports:
             cog = measurements(reports["cog"])
             reports = reports.with_columns(cog + (cog < 0) * self.layout.negative_cog_offset)
+        if self.layout.may_count_to_360:
+            lon = pl.col("lon")
+            reports = reports.with_columns(
+                pl.when((lon > 180) & (lon <= 360) & (lon != NO_LON)).then(lon - 360).otherwise(lon)
+            )
         stated = [name for name in FACT_COLUMNS if name in ships]
-        facts = clean_facts((ships if stated else ships.clear()).group_by("mmsi", *stated).len("reports"))
+        facts = clean_facts(_distinct_rows((ships if stated else ships.clear()).select("mmsi", *stated)))
         malformed_rows = int(rows["malformed"].sum())
         dropped = {MALFORMED: malformed_rows, NOT_A_SHIP: int((~is_ship).sum()) - malformed_rows}
         return Batch(reports, facts, rows.height, dropped, reports["clock"].count() + dropped[NOT_A_SHIP])
+
+
+def _distinct_rows(rows: pl.DataFrame) -> pl.DataFrame:
+    """With the number of `reports` of each. Grouping by a hash is four times as fast as by many text columns."""
+    groups = (
+        rows.hash_rows().to_frame("hash").with_row_index().group_by("hash").agg(pl.first("index"), reports=pl.len())
+    )
+    groups = groups.sort("index")
+    return rows[groups["index"]].with_columns(groups["reports"])
 
 
 def _written_times(rows: pl.DataFrame) -> pl.Series:
@@ -146,7 +163,7 @@ def _cells(block: bytes, separator: str, width: int, places: list[int]) -> pl.Da
             columns=[*places, width],
             infer_schema=False,
             truncate_ragged_lines=True,
-            encoding="utf8-lossy",
+            encoding="utf8" if text.isascii() else "utf8-lossy",  # lossy is half as slow again
         )
 
     if b'"' not in block:

@@ -35,7 +35,7 @@ def list_vessels(mmsi: pl.Series, facts: pl.DataFrame, register: Path | None) ->
 
 
 def read_register(path: Path) -> pl.DataFrame:
-    table = read_user_table(path, expected=OBVIOUS_NAMES["mmsi"].split())
+    table = read_user_table(path, expected=OBVIOUS_NAMES["mmsi"].split(), numbers=False)
     places = match_columns(table.columns, {})
     places = match_columns(table.columns, {"ship_type": "type"}) if "ship_type" not in places else places
     written = table.select(pl.nth(place).alias(ours) for ours, place in places.items())

@@ -4,13 +4,12 @@ import zipfile
 import zlib
 from pathlib import Path
 
-import zstandard
-
 from wakescope.downloads.transfer import DamagedError
 from wakescope.errors import InputError
+from wakescope.storage.compression import zstd
 
 ALWAYS_ALLOWED_BYTES = 10_000_000
-ZSTD_STEP_BYTES = 4096  # a step can expand 32,768 times
+STEP_BYTES = 1 << 20
 
 
 def verify_zip(path: Path, max_expansion: float) -> None:
@@ -29,18 +28,14 @@ def verify_zip(path: Path, max_expansion: float) -> None:
 
 
 def verify_zstd(path: Path, max_expansion: float) -> None:
-    frame, expanded_bytes = zstandard.ZstdDecompressor().decompressobj(), 0
+    expanded_bytes = 0
     try:
-        with path.open("rb") as stream:
-            while step := (frame.unused_data or stream.read(ZSTD_STEP_BYTES)):
-                if frame.eof:
-                    frame = zstandard.ZstdDecompressor().decompressobj()
-                expanded_bytes += len(frame.decompress(step))
+        with zstd.open(path) as stream:
+            while step := stream.read(STEP_BYTES):
+                expanded_bytes += len(step)
                 _check_expansion(path, expanded_bytes, max_expansion)
-    except zstandard.ZstdError as error:
+    except (zstd.ZstdError, EOFError) as error:
         raise DamagedError(str(error)) from error
-    if not frame.eof:
-        raise DamagedError("it ends early")
 
 
 def _check_expansion(path: Path, expanded_bytes: int, max_expansion: float) -> None:

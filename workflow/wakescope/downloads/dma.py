@@ -1,6 +1,7 @@
 """The Danish Maritime Authority's AIS archive: an S3 bucket with a zip for each recent day and each older month."""
 
 import re
+import shutil
 import tempfile
 import zipfile
 from datetime import date
@@ -9,8 +10,6 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 from xml.etree import ElementTree
 
-import zstandard
-
 from wakescope.downloads.archives import verify_zip
 from wakescope.downloads.store import DayStore, locked
 from wakescope.downloads.transfer import DamagedError, fetch
@@ -18,6 +17,7 @@ from wakescope.errors import InputError
 from wakescope.jobs import progress
 from wakescope.settings.downloads import DownloadSettings
 from wakescope.storage.atomic import atomic_file
+from wakescope.storage.compression import zstd
 from wakescope.storage.records import read_record, write_record
 
 ARCHIVE_NAME = re.compile(r"(?:^|/)aisdk-(\d{4}-\d\d(?:-\d\d)?)\.zip$")
@@ -97,9 +97,9 @@ def _split_into_days(monthly: Path, store: DayStore) -> list[str]:
             if not store.find(day):
                 with (
                     atomic_file(store.national(day, ".csv.zst")) as path,
-                    path.open("wb") as packed,
+                    zstd.open(path, "wb", options={zstd.CompressionParameter.checksum_flag: 1}) as packed,
                     archive.open(member) as rows,
                 ):
-                    zstandard.ZstdCompressor(write_checksum=True).copy_stream(rows, packed)
+                    shutil.copyfileobj(rows, packed)
                 store.find(day)  # cuts it at once, if asked to, which bounds the disk in use
     return sorted(map(str, members))

@@ -32,6 +32,10 @@ class DamagedError(Exception):
     """What arrived is not a whole file of the expected kind."""
 
 
+class NotFoundError(InputError):
+    pass
+
+
 def fetch(
     url: str,
     path: Path,
@@ -127,7 +131,7 @@ def _check_status(response: requests.Response) -> None:
         asked = response.headers.get("Retry-After", "")
         raise TryAgainError(fault, int(asked) if asked.isdecimal() else 0)
     if not response.ok:
-        raise InputError(
+        raise (NotFoundError if response.status_code == 404 else InputError)(
             f"Could not download {response.url}: {fault}. Check the dates, and the address in `downloads`."
         )
 

@@ -24,6 +24,8 @@ class DownloadSettings(Group):
         "https://s3.eu-central-1.amazonaws.com/aisdata.ais.dk", "The Danish Maritime Authority's S3 bucket."
     )
     noaa_zip_url: Url = setting("https://coast.noaa.gov/htdata/CMSP/AISDataHandler", "NOAA's daily files up to 2024.")
-    noaa_zst_url: Url = setting("https://noaaocm.blob.core.windows.net/ais/csv2", "NOAA's daily files from 2025.")
+    noaa_zst_url: Url = setting(
+        "https://noaaocm.blob.core.windows.net/ais/csv2", "NOAA's files from 2025, and any that moved."
+    )
     overpass_url: Url = setting("https://overpass-api.de/api/interpreter", "An Overpass server for OpenStreetMap.")
     emodnet_url: Url = setting("https://ows.emodnet-bathymetry.eu/wcs", "EMODnet Bathymetry's coverage service.")

@@ -1,5 +1,6 @@
 """Numbers as people write them: decimal commas, thousands marks, padding, words for a gap."""
 
+import math
 from typing import Literal
 
 import polars as pl
@@ -30,7 +31,7 @@ def possible_marks(text: pl.Series) -> set[DecimalMark]:
 def measurements(column: pl.Series) -> pl.Series:
     """Floats, from values too small to have a thousands mark: a comma is a decimal comma. Null where unreadable."""
     if column.dtype.is_numeric():
-        return column.cast(pl.Float64).fill_nan(None)
+        return _without_nan(column.cast(pl.Float64))
     text = column.cast(pl.String)
     numbers = text.cast(pl.Float64, strict=False)
     if numbers.null_count() > text.null_count():
@@ -38,7 +39,11 @@ def measurements(column: pl.Series) -> pl.Series:
         tidy = text.gather(unread).str.strip_chars(' \t\r\xa0"\N{DEGREE SIGN}')
         tidy = tidy.str.replace_many({",": ".", "\N{MINUS SIGN}": "-"})
         numbers = numbers.scatter(unread, tidy.cast(pl.Float64, strict=False))
-    return numbers.fill_nan(None)
+    return _without_nan(numbers)
+
+
+def _without_nan(numbers: pl.Series) -> pl.Series:
+    return numbers.fill_nan(None) if math.isnan(numbers.sum()) else numbers  # far cheaper than always filling
 
 
 def _tidy(text: pl.Series) -> pl.Series:

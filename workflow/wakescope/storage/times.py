@@ -52,7 +52,7 @@ class StampReader:
             return _from_numbers(column.cast(pl.Float64))
         runs = column.cast(pl.String).rle().struct.unnest()
         text = runs["value"].str.strip_chars(' \t\r\xa0"').str.to_lowercase()
-        numbers = measurements(text)
+        numbers = text.clear() if text.str.contains(":", literal=True).all() else measurements(text)
         stamps = _from_numbers(numbers) if 2 * numbers.count() > text.count() else self._from_text(text)
         return stamps[column.cast(pl.String).rle_id()]
 
@@ -73,23 +73,24 @@ class StampReader:
         if not any(readings.values()):
             return None
         name = self.file_name.replace("-", "").replace("_", "")
-        for merit in (
-            len,
-            lambda days: any(f"{day:%Y%m%d}" in name for day in days),
-            lambda days: (max(days) - min(days)).days == len(days) - 1,
-        ):
+        for merit in (len, lambda days: any(f"{day:%Y%m%d}" in name for day in days)):
             day_first, month_first = merit(readings["day_first"]), merit(readings["month_first"])
             if day_first != month_first:
                 return "day_first" if day_first > month_first else "month_first"
+        days = readings["day_first"]
+        if len(days) > 1 and (max(days) - min(days)).days == len(days) - 1:  # one day after another
+            return "day_first"
         first, second, year = next(numbers for numbers in sorted(written) if numbers[0] != numbers[1])
         raise InputError(f"{self.where}: {first:02}/{second:02}/{year} could be day or month first. {self.remedy}")
 
     def _from_text(self, text: pl.Series) -> pl.DataFrame:
-        with suppress(pl.exceptions.PolarsError):  # the usual spelling, many times faster
+        with suppress(pl.exceptions.PolarsError):  # the usual spellings, many times faster
             if text.str.contains(r"^\d{4}-").all():
                 iso = text.str.replace("t", " ", literal=True).str.strip_suffix("z")
                 clock = iso.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", time_unit="us", cache=False)
                 return _stamps(clock, is_utc=text.str.ends_with("z").fill_null(False))
+            if self.order == "day_first" and text.str.contains(r"^\d\d/\d\d/\d{4} ").all():
+                return _stamps(text.str.to_datetime("%d/%m/%Y %H:%M:%S", time_unit="us", cache=False), is_utc=False)
         a, b, c = _number("a"), _number("b"), _number("c")
         year_first = pl.col("a").str.contains(r"^\d{4}$")
         year = pl.when(c < 70).then(c + 2000).when(c < 100).then(c + 1900).otherwise(c)

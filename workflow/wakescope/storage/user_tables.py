@@ -3,7 +3,9 @@
 import csv
 import difflib
 import io
+import zipfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, overload
 
@@ -15,10 +17,11 @@ from wakescope.storage.numbers import DecimalMark, is_gap, parse_numbers, possib
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 LARGEST_EXACT_INTEGER = 2**53
+MAX_EXPANSION, SMALL_BYTES = 300, 20_000_000  # real workbooks expand about 10 times
 
 
-def read_user_table(path: str | Path, *, expected: Sequence[str] = ()) -> pl.DataFrame:
-    """Columns keep their spelling, and numbers become numbers. `expected` column names help to find the header."""
+def read_user_table(path: str | Path, *, expected: Sequence[str] = (), numbers: bool = True) -> pl.DataFrame:
+    """Columns keep their spelling. `expected` names help to find the header. Without `numbers`, cells stay text."""
     try:
         content = Path(path).read_bytes()
     except OSError as error:
@@ -32,7 +35,8 @@ def read_user_table(path: str | Path, *, expected: Sequence[str] = ()) -> pl.Dat
         rows, separator = _sheet_rows(content, path, expected), ","
     else:
         rows, separator = _text_rows(content, path)
-    return _with_numbers(_below_header(rows, path, expected), separator, path)
+    table = _below_header(rows, path, expected)
+    return _with_numbers(table, separator, path) if numbers else table
 
 
 @overload
@@ -77,6 +81,7 @@ def _sheet_rows(content: bytes, path: str | Path, expected: Sequence[str]) -> li
     """The first sheet that has most of the `expected` columns."""
     import fastexcel
 
+    _refuse_if_swollen(content, path)
     try:
         book = fastexcel.read_excel(content)
         sheets = [book.load_sheet(name, header_row=None, dtypes="string").to_polars() for name in book.sheet_names]
@@ -89,6 +94,12 @@ def _sheet_rows(content: bytes, path: str | Path, expected: Sequence[str]) -> li
         key=lambda rows: len(wanted & {name_key(cell) for row in rows[:SEARCHED_LINES] for cell in row}),
         default=[],
     )
+
+
+def _refuse_if_swollen(content: bytes, path: str | Path) -> None:
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if sum(entry.file_size for entry in archive.infolist()) > max(MAX_EXPANSION * len(content), SMALL_BYTES):
+            raise InputError(f"{path} expands to more than {MAX_EXPANSION} times its size. Save the table as CSV.")
 
 
 def _below_header(rows: list[list[str]], path: str | Path, expected: Sequence[str]) -> pl.DataFrame:

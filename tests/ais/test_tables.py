@@ -1,0 +1,146 @@
+"""AIS in tables: the national layouts, and a user's own."""
+
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import polars as pl
+import pytest
+
+from tests.ais.samples import NOON, OTHER_SHIP, SHIP, counts, dma_row, read, track, write, write_rows
+from wakescope.ais import streams
+from wakescope.ais.layouts import DMA_HEADER
+from wakescope.errors import InputError
+
+MOTION = {"SOG": 5.5, "COG": 90.5, "Heading": 91, "Draught": 4.5}
+DMA = [
+    dma_row(Navigational_status="Engaged in fishing", Name="ALPHA", Ship_type="Fishing", Length=20, Width=6, **MOTION)
+]
+NOAA_OLD = "MMSI,BaseDateTime,LAT,LON,SOG,COG,Heading,VesselName,IMO,CallSign,VesselType,Status,Length,Width,Draft"
+NOAA_NEW = (
+    "mmsi,base_date_time,longitude,latitude,sog,cog,heading,vessel_name,imo,call_sign,vessel_type,status,length,width"
+    ",draft"
+)
+OWN = "MMSI,Time (UTC),Latitude,Longitude,SOG [kn],Course,Heading,Ship name,Ship type,Nav. status,LOA (m),Beam,Draft"
+OWN_ROW = f"{SHIP},2022-05-01 12:00:00,54.4,10.2,5.5,90.5,91,ALPHA,30,7,20,6,4.5"
+
+
+def first_22(line):
+    return line.rsplit(",", 4)[0]
+
+
+def continental(line):
+    return line.replace(",", ";").replace(".", ",")
+
+
+LAYOUTS = {
+    "dma": [f"# {DMA_HEADER}", *DMA],
+    "dma of 22 columns": [f"# {first_22(DMA_HEADER)}", *map(first_22, DMA)],
+    "dma without a header": [f"{continental(first_22(line))}\r" for line in DMA],
+    "noaa": [NOAA_OLD, f"{SHIP},2022-05-01T12:00:00,54.4,10.2,5.5,-319.1,91.0,ALPHA,IMO1,X,1001,7.0,20.0,6.0,4.5"],
+    "noaa from 2025": [NOAA_NEW, f"{SHIP},2022-05-01 12:00:00,10.2,54.4,5.5,90.5,91,ALPHA,IMO1,X,30,7,20,6,4.5"],
+    "own": [OWN, OWN_ROW],
+    "semicolons and decimal commas": [OWN.replace(",", ";"), continental(OWN_ROW)],
+    "tabs and capitals": [OWN.replace(",", "\t").upper(), OWN_ROW.replace(",", "\t")],
+    "a title, a mark and empty rows": ["\ufeffExport, May 2022\r", "\r", f"{OWN}\r", "," * 12, f"{OWN_ROW}\r", ""],
+    "all quoted": ['"' + line.replace(",", '","') + '"' for line in (OWN, OWN_ROW)],
+    "padded": [line.replace(",", " , ") for line in (OWN, OWN_ROW)],
+    "row numbers": [f",{OWN}", f"0,{OWN_ROW}"],
+    "date and time apart": [OWN.replace("Time", "Date,Time"), OWN_ROW.replace("2022-05-01 ", "1.5.2022,")],
+}
+
+
+def assert_is_alpha(traffic):
+    assert traffic.positions[:, :9].rows() == [(SHIP, NOON, 10.2, 54.4, 5.5, 90.5, 91, 7, 4.5)]
+    assert traffic.vessels[:, :6].rows() == [(SHIP, "ALPHA", 30, "other", 20, 6)]
+    assert counts(traffic) == {"read": 1, "kept": 1}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_every_layout_gives_the_same_ship_and_utc_stays_utc(tmp_path, layout):
+    assert_is_alpha(read(write(tmp_path / "a", LAYOUTS[layout]), timezone="Asia/Tokyo"))
+
+
+@pytest.mark.parametrize("save", ["write_parquet", "write_excel", "utf-16"])
+def test_parquet_spreadsheets_and_utf_16_give_it_too(tmp_path, save):
+    text, path = f"{OWN}\n{OWN_ROW}", tmp_path / "a.xlsx"
+    if save == "utf-16":
+        path.write_text(text, save)
+    else:
+        getattr(pl.read_csv(text.encode(), try_parse_dates=True), save)(path)
+    assert_is_alpha(read(path))
+
+
+def test_columns_name_what_is_not_obvious_and_the_message_says_so(tmp_path):
+    path = write(tmp_path / "a.csv", ["Boat,When,E,N,lat", f"{SHIP},2022-05-01T12:00Z,10.2,54.4,0"])
+    with pytest.raises(InputError, match=r"a\.csv.*`mmsi`.*`columns`.*Boat"):
+        read(path)
+    columns = {"mmsi": "boat", "timestamp": "When", "lon": "E", "lat": "N"}
+    assert read(path, columns=columns).positions[:, :4].rows() == [(SHIP, NOON, 10.2, 54.4)]
+    with pytest.raises(InputError, match="no column `Kind`"):
+        read(path, columns=columns | {"ship_type": "Kind"})
+
+
+def test_danish_gaps_are_null_and_a_type_may_come_later(tmp_path):
+    rows = [
+        dma_row(Navigational_status="Unknown value", Name="Unknown", Ship_type="Undefined", Draught=" ", COG=511),
+        dma_row("01/05/2022 12:00:10", Latitude=91, Longitude=0, Ship_type="Towing long/wide"),
+        dma_row(mmsi=OTHER_SHIP, Type_of_mobile="Class B", Ship_type="Reserved"),
+        *(dma_row(mmsi=3, Type_of_mobile=kind) for kind in ("Base Station", "AtoN", "SAR Airborne")),
+    ]
+    traffic = read(write(tmp_path / "a", [DMA_HEADER, *rows]))
+    assert traffic.positions.select("status", "draught", "cog").rows() == [(None, None, None)] * 2
+    assert traffic.vessels.select("name", "ship_type").rows() == [(None, 32), (None, None)]
+    assert counts(traffic) == {"read": 6, "no position": 1, "not a ship": 3, "kept": 2}
+
+
+@pytest.mark.parametrize("header", [DMA_HEADER, "Time,Class,MMSI,Lat,Lon" + ",_" * 21])
+def test_the_first_twelve_days_of_a_day_first_file_are_never_read_month_first(tmp_path, header):
+    rows = [dma_row(f"{day:02}/03/2022 12:00:00") for day in range(1, 13)]
+    times = read(write(tmp_path / "a", [header, *rows])).positions["timestamp"]
+    assert times.to_list() == [datetime(2022, 3, day, 12, tzinfo=UTC) for day in range(1, 13)]
+
+
+@pytest.mark.parametrize("dates", [["01/05/2022"], ["01/05/2022", "01/06/2022"]])
+def test_dates_that_read_either_way_need_the_order(tmp_path, dates):
+    path = write_rows(tmp_path / "a.csv", [f"{SHIP},{day} 12:00:00,10,54" for day in dates])
+    with pytest.raises(InputError, match=r"a\.csv: 01/05/2022.*date_order"):
+        read(path)
+    assert read(path, date_order="day_first").positions["timestamp"][0] == NOON
+    assert read(path, date_order="month_first").positions["timestamp"][0] == NOON.replace(month=1, day=5)
+
+
+def test_a_stray_quotation_mark_swallows_no_row(tmp_path):
+    names = ['"OPEN', 'A "B" C', '"X, Y"', "5'3\""]
+    rows = [dma_row(mmsi=number, Name=name) for number, name in enumerate(names, 1)]
+    assert read(write(tmp_path / "a", [DMA_HEADER, *rows])).vessels["name"].to_list() == [
+        "OPEN",
+        "A B C",
+        "X, Y",
+        "5'3",
+    ]
+
+
+def test_shifted_rounded_and_cut_off_rows_are_counted_and_not_misread(tmp_path):
+    path = write(
+        tmp_path / "a", [OWN, OWN_ROW, OWN_ROW.replace("54.4", "54,4"), OWN_ROW.replace(str(SHIP), "2.11E+08")]
+    )
+    path.write_text(path.read_text() + OWN_ROW[:36])
+    assert counts(read(path)) == {"read": 4, "malformed": 2, "no MMSI": 1, "kept": 1}
+
+
+def test_longitudes_may_count_to_360(tmp_path):
+    path = write_rows(tmp_path / "a", [*track([0], 179.5), *track([9], 180.5), *track([20], 181), *track([30], 350)])
+    assert read(path).positions["lon"].to_list() == [179.5, -179.5, -10]
+
+
+@pytest.mark.parametrize("by_ship", [False, True])
+def test_the_repeated_hour_is_placed_in_a_table_sorted_by_time_or_by_ship(tmp_path, monkeypatch, by_ship):
+    true = [datetime(2022, 10, 29, 23, tzinfo=UTC) + timedelta(minutes=15 * step) for step in range(16)]
+    fixes = [(ship, time) for time in true for ship in (SHIP, OTHER_SHIP)]
+    rows = [
+        f"{ship},{time.astimezone(ZoneInfo('Europe/Oslo')):%F %T},10,54"
+        for ship, time in (sorted(fixes) if by_ship else fixes)
+    ]
+    monkeypatch.setattr(streams, "BLOCK_BYTES", 300)
+    positions = read(write_rows(tmp_path / "a", rows), timezone="Europe/Oslo").positions
+    assert sorted(positions.select("mmsi", "timestamp").rows()) == sorted(fixes)

@@ -1,0 +1,79 @@
+import polars as pl
+import pytest
+import xlsxwriter
+
+from tests.downloads.services import zipped
+from wakescope.errors import InputError
+from wakescope.storage.user_tables import find_column, read_user_table
+
+CLEAN = "Name,Length,DWT\nÆrø Færgen,12.5,1200\nGöta,8,\n"
+ROWS = [("Ærø Færgen", 12.5, 1200), ("Göta", 8, None)]
+SAVED = {
+    "clean": CLEAN.encode(),
+    "semicolons": CLEAN.replace(",", ";").replace(".", ",").encode(),
+    "tabs in UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "Windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "byte order mark": CLEAN.encode("utf-8-sig"),
+    "title": f"Fleet list,,\nAs of May\n\n{CLEAN}".encode(),
+    "empty rows": CLEAN.replace("\n", "\n,,\n\n").encode(),
+    "trailing separators": CLEAN.replace("\n", ",,\n").encode(),
+    "padding": CLEAN.replace(",", " , ").encode(),
+    "thousands": CLEAN.replace("1200", '"1,200"').encode(),
+    "continental thousands": "Name;Length;DWT\nÆrø Færgen;12,5;1.200\nGöta;8;n/a".encode(),
+    "separator line": f"sep=,\n{CLEAN}".encode(),
+}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def saved(content):
+        (tmp_path / "ships.csv").write_bytes(content)
+        return tmp_path / "ships.csv"
+
+    return saved
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_a_table_is_the_same_however_it_was_saved(saved, way):
+    table = read_user_table(saved(SAVED[way]))
+    assert (table.columns, table.rows()) == (["Name", "Length", "DWT"], ROWS)
+
+
+def test_a_workbook_gives_the_sheet_with_the_expected_columns(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "ships.xlsx") as book:
+        book.add_worksheet().write_row(0, 0, ["Notes", "More notes"])
+        sheet = book.add_worksheet()
+        for number, row in enumerate([["Fleet list"], [], ["Name", "Length", "DWT"], *ROWS]):
+            sheet.write_row(number, 1, row)
+    assert read_user_table(tmp_path / "ships.xlsx", expected=["dwt"]).rows() == ROWS
+
+
+def test_codes_and_long_identifiers_stay_text(saved):
+    assert read_user_table(saved(b"code,id\n007,12345678901234567891\n")).rows() == [("007", "12345678901234567891")]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "is empty"),
+        (b"name;dwt\na;1.200\n", "decimal mark or a thousands mark"),
+        (b"name,dwt\na,1\nb,2\nc,1,5\n", "more cells than its header"),
+        (b'name,dwt\n"a,1\nb,2\n', "never closed"),
+        (b"dwt,dwt\n1,2\n", "two different columns"),
+        (bytes(range(256)), "not a CSV"),
+        (b"PK\x03\x04 and no more", "not a readable spreadsheet"),
+        (zipped({"xl/workbook.xml": bytes(21_000_000)}), "expands"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_cannot_be_read_surely_is_named_with_its_cause(saved, content, cause):
+    with pytest.raises(InputError, match=rf"ships\.csv.*{cause}"):
+        read_user_table(saved(content))
+
+
+def test_a_column_is_found_in_any_spelling_and_a_near_miss_is_suggested():
+    table = pl.DataFrame({"Ship Type": [1]})
+    assert find_column(table, "ship_type") == "Ship Type"
+    assert find_column(table, "flag", required=False) is None
+    with pytest.raises(InputError, match="Did you mean `Ship Type`"):
+        find_column(table, "shiptyp")
