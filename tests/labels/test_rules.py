@@ -28,7 +28,7 @@ def test_the_example_config_runs_to_a_report_and_notices_a_changed_recording(tmp
     files = [f"DeepShip/{label}/{number}.wav" for label in ("Tug", "Tanker") for number in range(3)]
     for number, file in enumerate(files):
         save(tmp_path / file, propeller(2 + number, 4, 10, seed=number) + tone(300 if "Tug" in file else 80, 10))
-    listed = pl.DataFrame({"file": [*files, "lost.wav"], "label": list("aaabbb") + ["<b>"], "vessel": list("ppqrrst")})
+    listed = pl.DataFrame({"file": [*files, "lost.wav"], "label": list("aaabbbb"), "vessel": list("ppqrrst")})
     listed.write_csv(tmp_path / "recordings.csv")
     config = yaml.safe_load((ROOT / "config/labels.yaml").read_text())
     config["labelling"] = {name: job | QUICK for name, job in config["labelling"].items()}

@@ -41,6 +41,11 @@ def test_a_registers_own_type_codes_are_passed_over(labels_of):
     assert labels_of("ship_group", {"SHIPTYPE": [7, 6], "ship_type": ["Cargo", "Passenger"]}) == ["cargo", "passenger"]
 
 
+def test_spellings_of_one_label_are_one_label(labels_of):
+    written = ["Große Fähre", "Große Fähre", " große  fähre", "Große Fa\u0308hre", "n/a", "none"]
+    assert labels_of("kind", {"Kind": written}) == ["Große Fähre"] * 4 + [None, "none"]
+
+
 def test_length_classes_hold_their_lower_edge_and_no_length_of_0(labels_of):
     expected = [None, "under 25 m", "25-50 m", "50-100 m", "100 m or more"]
     assert labels_of("length_class", {"Length (m)": [0.0, 24.9, 25, 99.9, 100]}) == expected

@@ -65,8 +65,8 @@ def as_text(column: pl.Series) -> pl.Series:
 
 
 def as_categories(column: pl.Series) -> pl.Series:
-    """Text in which spellings that differ only in letter case become the most frequent one."""
-    text = as_text(column)
+    """Text in which spellings that differ only in letter case or spacing become the most frequent one."""
+    text = as_text(column).str.normalize().str.replace_all(r"\s+", " ")
     spellings = text.alias("text").value_counts().sort("count", "text", descending=[True, False]).drop_nulls()["text"]
     chosen = spellings.filter(spellings.str.to_lowercase().is_first_distinct())
     return text.str.to_lowercase().replace_strict(
@@ -86,8 +86,8 @@ def as_numbers(column: pl.Series, positive_words: Iterable[str] = ()) -> pl.Seri
 
 def is_among(column: pl.Series, values: Iterable[object]) -> pl.Series:
     """In any letter case. A number matches however it is written."""
-    wanted = pl.Series([str(value).strip().lower() for value in values], dtype=pl.String)
-    text = as_text(column).str.to_lowercase()
+    wanted = pl.Series([str(value).strip().lower() for value in values], dtype=pl.String).str.normalize()
+    text = as_text(column).str.normalize().str.to_lowercase()
     numbers = wanted.cast(pl.Float64, strict=False).drop_nulls()
     same_number = text.cast(pl.Float64, strict=False).is_in(numbers.implode())
     return text.is_in(wanted.implode()).fill_null(False) | same_number.fill_null(False)

@@ -49,6 +49,8 @@ def read_recordings(name: str, hydrophone: Hydrophone, relative_to: Path) -> pl.
     """file (from the folder `relative_to`), recording (as the table has it), start, seconds, problem."""
     path = Path(hydrophone.table)
     table = read_user_table(path, expected=[hydrophone.audio, hydrophone.start])
+    if table.is_empty():
+        raise InputError(f"Setting `hydrophones.{name}.table`: {path} has no rows.")
     files, written = (
         table[find_column(table, getattr(hydrophone, key), f"Setting `hydrophones.{name}.{key}`: {path}")]
         for key in ("audio", "start")
@@ -70,7 +72,7 @@ def read_recordings(name: str, hydrophone: Hydrophone, relative_to: Path) -> pl.
     found = found.with_columns(recording=files.cast(pl.String), start=starts).unique(
         ["file", "start"], maintain_order=True
     )
-    if found.height and found["problem"].count() == found.height:
+    if found["problem"].count() == found.height:
         first = found.row(0, named=True)
         raise InputError(
             f"Setting `hydrophones.{name}.table`: none of the recordings in {path} can be used."

@@ -62,7 +62,8 @@ def read_source(name: str, job: LabellingJob, path: Path) -> Source:
         present = as_text(table[column]).drop_nulls().unique(maintain_order=True)
         kept = kept.filter(is_among(kept[column], values))
         if kept.is_empty() and not job.hydrophone:
-            raise InputError(f"{where} has no row left after `{key}`. That column holds: {', '.join(present[:20])}.")
+            holds = ", ".join(present[:20]) or "nothing"
+            raise InputError(f"{where} has no row left after `{key}`. That column holds: {holds}.")
     return Source(kept, table.height, audio or ("file" if job.has_audio else None), folder, setting, path)
 
 
