@@ -42,24 +42,26 @@ def with_wakescope(positions):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--files", type=int, default=5, help="how many of the five daily logs to use")
+    parser.add_argument("--every", type=int, default=5, help="use one in this many ships: MovingPandas takes minutes")
     arguments = parser.parse_args()
     if not (folder := os.environ.get("WAKESCOPE_REAL_DATA")):
         print("Skipped: WAKESCOPE_REAL_DATA does not name the folder of real data.")
         return
-    files = sorted(map(str, Path(folder, "seine").glob("*.log.gz")))[: arguments.files]
+    files = sorted(map(str, Path(folder, "seine").glob("*.log.gz")))
     positions = read_traffic([AisSource(files=files, timezone="Europe/Paris")], SEINE, IngestSettings()).positions
+    positions = positions.filter(pl.col("mmsi").rank("dense") % arguments.every == 0)
     days = positions.with_columns(day=pl.col("timestamp").dt.date()).partition_by("day", include_key=False)
 
     warnings.simplefilter("ignore")
     for warm_up in with_wakescope, with_movingpandas:
-        warm_up(days[-1].head(300))
+        warm_up(max(days, key=len).head(300))
     with timed() as ours:
         for _ in range(REPEATS):
             our_kept = sum(map(with_wakescope, days))
     with timed() as theirs:
         their_kept = sum(map(with_movingpandas, days))
-    print(f"{positions.height:,} positions; in tracks: wakescope {our_kept:,}, MovingPandas {their_kept:,}")
+    print(f"Both clean the same {positions.height:,} positions, of one in {arguments.every} ships on all five days.")
+    print(f"In tracks: wakescope {our_kept:,}, MovingPandas {their_kept:,}")
     show("wakescope", REPEATS * positions.height / ours.cpu_s, "per CPU s")
     show("MovingPandas", positions.height / theirs.cpu_s, "per CPU s")
     show("wakescope against MovingPandas", REPEATS * theirs.cpu_s / ours.cpu_s, "times", at_least=200)

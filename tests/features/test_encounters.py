@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
@@ -41,6 +42,24 @@ def test_a_passing_between_two_steps_is_measured_between_hulls(home):
     assert GEOD.inv(met["lon"], met["lat"], *home)[2] == pytest.approx(15, abs=0.5)
     assert met["peak_risk"] == pytest.approx((1 - 2 / 450) * (1 - 10 / 625), abs=1e-3)
     assert (met["passed"], met["together"], met["sizes_known"]) == (True, False, True)
+
+
+@pytest.mark.parametrize("mmsi", [1, 3])
+@pytest.mark.parametrize(
+    ("speed", "heading", "closest_m"),
+    [
+        (1, None, 195),
+        (1, 90, 100),  # crabbing, with its bow towards the other's way
+        (1, 270, 180),
+        (4, 20, 200 - 100 * np.sin(np.radians(20)) - 5 * np.cos(np.radians(20))),
+        (4, 90, 195),  # no ship does that: the compass is wrong
+    ],
+)
+def test_a_hull_lies_along_its_heading_unless_that_is_implausible(mmsi, speed, heading, closest_m):
+    vessels = vessels_of({"mmsi": mmsi, "to_bow": 100, "to_stern": 20, "to_port": 5, "to_starboard": 5})
+    ship = track(mmsi, speed=speed).with_columns(heading=pl.lit(heading, pl.Float32))
+    met = only(ship, track(2, 200, 1800, 180), vessels=vessels)
+    assert (met["closest_m"], met["kind"]) == (pytest.approx(closest_m, abs=0.2), "head_on")
 
 
 @pytest.mark.parametrize("swap", [False, True])

@@ -1,6 +1,6 @@
 """Two ships seen from one of them: offsets, bearings, closest approach, hull distance and risk."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -79,6 +79,18 @@ class Relative:
     def antenna_distance_m(self, after_s: Array | float) -> Array:
         ahead, starboard = self.position_m(after_s)
         return np.sqrt(ahead**2 + starboard**2)
+
+    def yawed(self, own_deg: Array, other_deg: Array) -> "Relative":
+        """The same motion, with each hull turned this far to starboard of its course. The frame turns with the own."""
+        cos, sin = np.cos(own_deg * RADIAN), np.sin(own_deg * RADIAN)
+        return replace(
+            self,
+            ahead_m=self.ahead_m * cos + self.starboard_m * sin,
+            starboard_m=self.starboard_m * cos - self.ahead_m * sin,
+            ahead_m_s=self.ahead_m_s * cos + self.starboard_m_s * sin,
+            starboard_m_s=self.starboard_m_s * cos - self.ahead_m_s * sin,
+            course_diff_deg=self.course_diff_deg + other_deg - own_deg,
+        )
 
     def hull_distance_m(self, after_s: Array | float) -> Array:
         """Between the two rectangles, if both ships hold course and speed; 0 where they overlap."""

@@ -8,7 +8,7 @@ import polars as pl
 from wakescope.features.colreg import classify
 from wakescope.features.geometry import Array, collision_risk
 from wakescope.features.pair_search import close_pairs
-from wakescope.features.scene import Scene
+from wakescope.features.scene import MeetingScene
 from wakescope.maps.geodesy import wrap_lon
 from wakescope.settings.features import EncounterSettings, RiskSettings
 from wakescope.storage.tables import TIMESTAMP
@@ -20,7 +20,7 @@ def find_fragments(
     tracks: pl.LazyFrame, vessels: pl.DataFrame, settings: EncounterSettings, risk: RiskSettings
 ) -> Iterator[pl.DataFrame]:
     """A fragment is an unbroken run of steps that two tracks spend within the radius."""
-    scene = Scene(tracks, vessels)
+    scene = MeetingScene(tracks, vessels, settings)
     for pairs in close_pairs(scene, settings.radius_m):
         own_track, other_track = scene.track_of(pairs.own), scene.track_of(pairs.other)
         once = np.flatnonzero(scene.mmsi[own_track] < scene.mmsi[other_track])
@@ -33,10 +33,11 @@ def find_fragments(
 
 
 def _summarise(
-    scene: Scene, own: Array, other: Array, fragment: Array, settings: EncounterSettings, risk: RiskSettings
+    scene: MeetingScene, own: Array, other: Array, fragment: Array, settings: EncounterSettings, risk: RiskSettings
 ) -> pl.DataFrame:
     seen = scene.relative(own, other)
-    step_s, tcpa_s, apart_m = scene.step_us / 1e6, seen.tcpa_s, seen.hull_distance_m(0)
+    step_s, tcpa_s = scene.step_us / 1e6, seen.tcpa_s
+    apart_m = scene.by_heading(seen, own, other).hull_distance_m(0)
     in_company = (apart_m <= settings.together_m) & (seen.speed_m_s < settings.together_speed_m_s)
     attends = scene.ships["ship_type"].is_in(settings.attending_types).fill_null(False).to_numpy()
     alongside = (apart_m <= settings.alongside_m) & (seen.speed_m_s < settings.alongside_speed_m_s)
@@ -67,9 +68,9 @@ def _summarise(
     return closest.hstack(whole.drop("fragment", "apart_m")).with_columns(closest_m=closest_m[best])
 
 
-def _closest_within(scene: Scene, own: Array, other: Array, reach_s: float) -> tuple[Array, Array]:
+def _closest_within(scene: MeetingScene, own: Array, other: Array, reach_s: float) -> tuple[Array, Array]:
     """When the hulls are closest, and how close. On straight courses their distance is convex in time."""
-    seen = scene.relative(own, other)
+    seen = scene.by_heading(scene.relative(own, other), own, other)
     early, late = (np.full(len(own), limit, np.float32) for limit in (-reach_s, reach_s))
     for _ in range(SEARCH_ROUNDS):
         third = (late - early) / 3
@@ -78,7 +79,9 @@ def _closest_within(scene: Scene, own: Array, other: Array, reach_s: float) -> t
     return (early + late) / 2, seen.hull_distance_m((early + late) / 2)
 
 
-def _describe(scene: Scene, own: Array, other: Array, after_s: Array, settings: EncounterSettings) -> pl.DataFrame:
+def _describe(
+    scene: MeetingScene, own: Array, other: Array, after_s: Array, settings: EncounterSettings
+) -> pl.DataFrame:
     """The closest point, which is `after_s` from these rows."""
     own_track, other_track = scene.track_of(own), scene.track_of(other)
     since_both_began = np.minimum(own - scene.first_row[own_track], other - scene.first_row[other_track])

@@ -1,4 +1,4 @@
-"""One day's tracks in 18 bytes a point, so that any ship can look up any other."""
+"""One day's tracks in 16 bytes a point, so that any ship can look up any other."""
 
 import numpy as np
 import polars as pl
@@ -6,6 +6,7 @@ import polars as pl
 from wakescope.features.geometry import RADIAN, Array, Hull, Relative, east_north_m, on_circle
 from wakescope.features.ranges import starts
 from wakescope.maps.geodesy import wrap_lon
+from wakescope.settings.features import EncounterSettings
 
 UNITS_PER_DEGREE = 1e7  # a centimetre
 READ_ROWS = 1_000_000
@@ -32,20 +33,16 @@ class Scene:
             raise ValueError("The tracks do not lie without gaps on one time grid.")
         self.first_step = first_us // self.step_us
         self.hulls = hulls_of(self.ships)
-        self._read_points(tracks, int(self.points.sum()))
+        self._lon, self._lat = self._read(tracks, (pl.col("lon", "lat") * UNITS_PER_DEGREE).round(), np.int32)
+        self.speed, self.course = self._read(tracks, pl.col("speed", "course"), np.float32)
 
-    def _read_points(self, tracks: pl.LazyFrame, rows: int) -> None:
-        self._lon, self._lat = np.empty(rows, np.int32), np.empty(rows, np.int32)
-        self.speed, self.course = np.empty(rows, np.float32), np.empty(rows, np.float32)
-        self.time_diff = np.empty(rows, np.float16)
-        columns = tracks.select(
-            (pl.col("lon", "lat") * UNITS_PER_DEGREE).round().cast(pl.Int32),
-            pl.col("speed", "course", "time_diff").cast(pl.Float32).fill_nan(0).fill_null(0),
-        )
-        arrays = (self._lon, self._lat, self.speed, self.course, self.time_diff)
+    def _read(self, tracks: pl.LazyFrame, columns: pl.Expr, dtype: type) -> Array:
+        """[columns, rows], with 0 for what is missing."""
+        table, rows = tracks.select(columns.fill_nan(0).fill_null(0)), int(self.points.sum())
+        values: Array = np.empty((table.collect_schema().len(), rows), dtype)
         for first in range(0, rows, READ_ROWS):
-            for array, column in zip(arrays, columns.slice(first, READ_ROWS).collect(), strict=True):
-                array[first : first + READ_ROWS] = column.to_numpy()
+            values[:, first : first + READ_ROWS] = table.slice(first, READ_ROWS).collect().to_numpy().T
+        return values
 
     def lon(self, rows: Array) -> Array:
         return self._lon[rows] / UNITS_PER_DEGREE
@@ -86,6 +83,21 @@ class Scene:
         east_deg = wrap_lon(self.lon(other) - self.lon(own)).astype(np.float32)
         east, north = east_north_m(lat, east_deg, self.lat(other) - lat)
         return east, north, east_deg * np.sin(lat.astype(np.float32) * RADIAN)
+
+
+class MeetingScene(Scene):
+    """Four more bytes a point: how far it is from a report, and how the hull really lies."""
+
+    def __init__(self, tracks: pl.LazyFrame, vessels: pl.DataFrame, settings: EncounterSettings) -> None:
+        super().__init__(tracks, vessels)
+        yaw_deg = (pl.col("heading") - pl.col("course") + 180) % 360 - 180
+        plausible = (pl.col("speed") < settings.manoeuvring_speed_m_s) | (yaw_deg.abs() <= settings.max_yaw_deg)
+        (self._yaw_deg,) = self._read(tracks, pl.when(plausible).then(yaw_deg), np.float16)
+        (self.time_diff,) = self._read(tracks, pl.col("time_diff"), np.float16)
+
+    def by_heading(self, seen: Relative, own: Array, other: Array) -> Relative:
+        """`seen`, of these rows, with the hulls along their broadcast headings."""
+        return seen.yawed(self._yaw_deg[own].astype(np.float32), self._yaw_deg[other].astype(np.float32))
 
 
 def hulls_of(vessels: pl.DataFrame) -> Hull:

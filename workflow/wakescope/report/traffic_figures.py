@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from wakescope.features.density import LAYERS, Density
-from wakescope.maps.geodesy import Box, LocalFrame, bounds_of, padded, width_deg
+from wakescope.maps.geodesy import METRES_PER_DEGREE, Box, LocalFrame, bounds_of, padded, width_deg
 from wakescope.maps.raster import Raster
 from wakescope.maps.shapes import Shapes
 from wakescope.report.charts import LAYER_COLOURS, chart_lon, draw_chart, layer_legend
@@ -21,8 +21,10 @@ RASTER_PIXELS = 500
 
 
 def view_of(points: pl.DataFrame) -> Box:
-    bounds = bounds_of(points["lon"], points["lat"])
-    return padded(bounds, 200 + 3000 * (bounds[3] - bounds[1]))
+    """With a margin, and no slimmer than about one to five, which a canal would be."""
+    bounds = _, south, _, north = bounds_of(points["lon"], points["lat"])
+    short_deg, long_deg = sorted([north - south, width_deg(bounds) * np.cos(np.radians((south + north) / 2))])
+    return padded(bounds, 200 + METRES_PER_DEGREE * max(0.02 * long_deg, (long_deg / 4 - short_deg) / 2))
 
 
 def traffic_map(sample: pl.DataFrame, shapes: Shapes, view: Box) -> Figure:
@@ -119,7 +121,7 @@ def density_maps(density: Density, shapes: Shapes, view: Box) -> Figure:
         visited = np.ma.masked_equal(raster, 0)
         image = axes.imshow(visited, extent=extent, vmin=0, vmax=top, cmap="magma_r", aspect=axes.get_aspect())
         axes.set(title=layer, xticks=[], yticks=[])
-    figure.colorbar(image, ax=panels, label="log(1 + ships per km² and hour)", shrink=0.6)
+    figure.colorbar(image, ax=panels, label="log(1 + ships/km²/h)", shrink=0.6)
     return figure
 
 

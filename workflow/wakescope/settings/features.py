@@ -74,6 +74,10 @@ class EncounterSettings(Group):
     judge_before_s: float = setting(60, "The kind follows the motion this long before the closest point.", ge=0)
     head_on_deg: float = setting(22.5, "Courses this close to opposite are head-on.", gt=0, lt=67.5)
     overtaking_deg: float = setting(22.5, "Coming up from this far abaft the beam is overtaking.", ge=0, lt=90)
+    max_yaw_deg: float = setting(
+        30, "A hull lies along its broadcast heading if that is this close to the course...", ge=0, le=180
+    )
+    manoeuvring_speed_m_s: float = setting(2.5, "...or if it is slower than this, and may be going astern.", ge=0)
     together_m: float = setting(300, "Ships keep company while their hulls are this close...", gt=0)
     together_speed_m_s: float = setting(0.5, "...and their relative speed is below this.", gt=0)
     together_s: float = setting(120, "A pair that keeps company for this long travels together.", gt=0)

@@ -54,7 +54,7 @@ def encounters_section(
     section.figure("passing_distances", _distances(apart, settings.radius_m), "How close the ships came.")
     section.heading("Closest calls")
     section.text(
-        "Distances are between hulls turned by course, from smoothed positions. They are no better than the ships' "
+        "Distances are between hulls, from smoothed positions. They are no better than the ships' headings, "
         "GPS and broadcast sizes, and worse far from a report: 0 m means very close, and is no evidence of contact. "
         "Give-way follows the rules for power-driven ships in open water, not those for sail or narrow channels."
     )

@@ -1,0 +1,62 @@
+"""The rules, as a user runs them on one small file with no area and no maps."""
+
+import numpy as np
+import polars as pl
+import pyogrio
+import pytest
+import rasterio
+
+from tests.running import run_workflow
+from tests.tracks.sailing import metres_of, voyage
+from wakescope.storage.records import read_record
+from wakescope.storage.tables import read_table
+
+pytestmark = pytest.mark.slow
+ROSS_SEA = (179.999, -77.0)
+TIME_S = np.arange(0, 1801, 10.0)
+
+
+def run_on(folder, voyages, *targets, **config):
+    reports = pl.concat(voyages).select("mmsi", "timestamp", "lon", "lat")
+    reports.write_csv(folder / "ships.csv")
+    source = {"files": "ships.csv", "columns": {name: name for name in reports.columns}}
+    run_workflow(folder, {"name": "own", "ais": [source], **config}, *targets)
+    return folder / "results/own"
+
+
+def test_one_ship_across_the_180th_meridian_has_a_track_and_no_encounter(tmp_path):
+    ship = voyage(TIME_S, 5 * TIME_S - 4500, origin=ROSS_SEA)
+    results = run_on(tmp_path, [ship], "tracks", "encounters", "export_tracks", "export_encounters")
+    tracks = read_table(results / "tracks/2024-05-17.parquet")
+    assert metres_of(tracks, ROSS_SEA)[0] == pytest.approx(np.linspace(-4500, 4500, 361), abs=0.5)
+    assert tracks["speed"].to_numpy() == pytest.approx(5, abs=0.01)
+    assert read_table(results / "encounters.parquet").is_empty()
+    assert read_table(results / "stops.parquet").is_empty()
+    assert [pyogrio.read_info(results / f"gis/{name}.gpkg")["features"] for name in ("tracks", "encounters")] == [1, 0]
+
+
+def test_a_fleet_there_gets_its_noise_estimate_pair_table_rasters_and_sections(tmp_path):
+    noise_m = np.random.default_rng(0).normal(0, 2, (4, 2, len(TIME_S)))
+    ships = [
+        voyage(TIME_S, way * (5 * TIME_S - 4500) + east, 80 * lane + north, ROSS_SEA, mmsi=211000001 + lane)
+        for lane, (way, (east, north)) in enumerate(zip([1, -1, 0.6, -0.6], noise_m, strict=True))
+    ]
+    results = run_on(
+        tmp_path,
+        ships,
+        *("features", "export_density", "report_traffic", "report_encounters"),
+        split={"by": "vessel"},
+        tracks={"estimate_position_noise": True, "noise_sample_reports": 200, "noise_iterations": 4},
+        features={"pair_table": True, "density": {"cell_m": 50}},
+    )
+    assert read_record(results / "work/position_noise.json")["position_noise_m"] == pytest.approx(2, rel=0.25)
+    met = read_table(results / "encounters.parquet").sort("mmsi", "mmsi_other")
+    assert met["closest_m"].to_list() == pytest.approx([80, 160, 240, 80, 160, 80], abs=10)
+    assert met["kind"].to_list() == ["head_on", "overtaking", "head_on", "head_on", "overtaking", "head_on"]
+    pairs = read_table(results / "pairs/2024-05-17.parquet")
+    steps_in_encounters = ((met["end"] - met["start"]).dt.total_seconds() // 5 + 1).sum()
+    assert pairs.height == 2 * steps_in_encounters
+    assert read_table(results / "segments.parquet").height == 4 * 3
+    with rasterio.open(results / "gis/density_all.tif") as density:
+        assert 179 < density.bounds.left < 180 < density.bounds.right < 181
+    assert read_record(results / "report/traffic/section.json")["findings"][0].startswith("4 vessels sailed 4 tracks")
