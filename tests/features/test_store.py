@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+import psutil
 import pytest
 import shapely
 
@@ -23,7 +24,7 @@ from wakescope.ais.ship_types import GROUPS
 from wakescope.errors import InputError
 from wakescope.features import segments as cutting
 from wakescope.features.layout import Scaler
-from wakescope.features.store import SegmentStore
+from wakescope.features.store import SegmentStore, finish_store
 from wakescope.features.table import FEATURE_SETS, FEATURES, SHIP_GROUPS, features_of, statistics_columns
 from wakescope.maps.grids import Grids
 from wakescope.maps.shapes import Shapes
@@ -194,6 +195,18 @@ def test_slices_and_added_days_leave_segments_as_they_were(run, tmp_path, monkey
     assert longer.segments.head(len(rows)).select(identity).equals(run.segments.select(identity))
     assert longer.segments["segment_id"].is_unique().all()
     assert np.array_equal(longer.store.raw(rows, "dist_0"), run.store.raw(rows, "dist_0"), equal_nan=True)
+
+
+def test_reading_a_whole_store_leaves_it_out_of_memory(run, tmp_path):
+    copies = 20
+    for _ in range(copies):
+        run.store.arrays.append_to(tmp_path)
+    finish_store(tmp_path, run.store.scaler, copies * len(run.store))
+    store = SegmentStore.open(tmp_path)
+    speeds = store.raw(np.arange(len(store)), "speed")
+    np.testing.assert_array_equal(speeds, np.tile(run.store.raw(np.arange(len(run.store)), "speed"), (copies, 1)))
+    (mapped,) = (part for part in psutil.Process().memory_maps() if part.path == str(tmp_path / "values.bin"))
+    assert mapped.rss < store.arrays.values.nbytes / 4
 
 
 def test_a_store_that_was_cut_short_is_a_plain_message(tmp_path):

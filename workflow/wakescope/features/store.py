@@ -1,5 +1,6 @@
 """Segments, stored once in SI units and memory-mapped. Scaling and one-hot expansion happen per batch."""
 
+import mmap
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from wakescope.features.table import stored_columns
 from wakescope.storage.records import read_record, write_record
 
 SCALER_FILE = "scaler.json"
+MAPPED_ROWS = 1024
 
 
 def column_order(neighbours: int) -> tuple[list[str], list[str]]:
@@ -47,6 +49,7 @@ class SegmentStore:
         self.steps = scaler.steps
         self._value_columns, self._code_columns = column_order(scaler.neighbours)
         self._layouts: dict[str, Layout] = {}
+        self._rows_mapped = 0
 
     @classmethod
     def open(cls, folder: str | Path) -> "SegmentStore":
@@ -78,8 +81,8 @@ class SegmentStore:
         """Model inputs [rows, steps, width], and which steps are not padding [rows, steps]."""
         rows = np.asarray(rows, np.intp)
         stored = {
-            **dict(zip(self._value_columns, self.arrays.values[rows].swapaxes(0, 1), strict=True)),
-            **dict(zip(self._code_columns, self.arrays.codes[rows].swapaxes(0, 1), strict=True)),
+            **dict(zip(self._value_columns, self._take(self.arrays.values, rows).swapaxes(0, 1), strict=True)),
+            **dict(zip(self._code_columns, self._take(self.arrays.codes, rows).swapaxes(0, 1), strict=True)),
         }
         valid = np.arange(self.steps) < self.arrays.lengths[rows][:, None]
         return self.layout(feature_set).encode(stored, valid), valid
@@ -88,9 +91,23 @@ class SegmentStore:
         """One column [rows, steps] in SI units, NaN where padded or missing. float32, but float64 for lon and lat."""
         rows = np.asarray(rows, np.intp)
         if column in self._code_columns:
-            codes = self.arrays.codes[rows, self._code_columns.index(column)]
+            codes = self._take(self.arrays.codes[:, self._code_columns.index(column)], rows)
             return np.where(codes < UNKNOWN, codes, np.float32("nan"))
-        values = np.asarray(self.arrays.values[rows, self._value_columns.index(column)])
+        values = self._take(self.arrays.values[:, self._value_columns.index(column)], rows)
         if column == "lon":
             return (values.astype(np.float64) + self.scaler.origin[0] + 180) % 360 - 180
         return values.astype(np.float64) + self.scaler.origin[1] if column == "lat" else values
+
+    def _take(self, array: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """A copy. Pages that were read are given back, or a job would grow to the size of the store."""
+        taken = np.empty((len(rows), *array.shape[1:]), array.dtype)
+        for first in range(0, len(rows), MAPPED_ROWS):
+            part = rows[first : first + MAPPED_ROWS]
+            taken[first : first + MAPPED_ROWS] = array[part]
+            self._rows_mapped += len(part)
+            if self._rows_mapped >= MAPPED_ROWS:
+                self._rows_mapped = 0
+                for mapping in (self.arrays.values.base, self.arrays.codes.base):
+                    if isinstance(mapping, mmap.mmap):
+                        mapping.madvise(mmap.MADV_DONTNEED)
+        return taken
