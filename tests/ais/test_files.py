@@ -115,6 +115,7 @@ def test_a_file_cut_to_an_area_reads_as_the_whole_one_does(saved, tmp_path):
 def test_files_are_found_by_name_folder_or_glob_and_each_once(tmp_path):
     paths = [str(write(tmp_path / name, [])) for name in ("[2022]/a.log", "[2022]/may/b.log", "c.log")]
     write(tmp_path / "[2022]/.DS_Store", [])
+    write(tmp_path / "[2022]/README.txt", [])
     assert find_files([str(tmp_path / "[2022]"), paths[0], f"{tmp_path}/*.log"], "ais") == paths
     with pytest.raises(InputError, match=r"`ais\.0\.files`: no file matches .*\*\.csv"):
         find_files([f"{tmp_path}/*.csv"], "ais.0.files")

@@ -104,6 +104,7 @@ def test_a_sentence_without_a_time_does_not_borrow_one(tmp_path):
     ("lines", "cause"),
     [
         ([fix()], "no usable time"),
+        ([f"13/05/2022 12:00:00 +02:00 {fix()}"], "no usable time"),
         (paper_log(NOON, 1), "its name has to hold one"),
         ([f"01/05/2022 12:00:00 {fix()}"], "date_order"),
     ],

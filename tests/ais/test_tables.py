@@ -45,6 +45,10 @@ LAYOUTS = {
     "all quoted": ['"' + line.replace(",", '","') + '"' for line in (OWN, OWN_ROW)],
     "padded": [line.replace(",", " , ") for line in (OWN, OWN_ROW)],
     "row numbers": [f",{OWN}", f"0,{OWN_ROW}"],
+    "packed date and time": [
+        OWN.replace("Time", "Date,Time"),
+        OWN_ROW.replace("2022-05-01 12:00:00", "20220501,120000"),
+    ],
     "date and time apart": [OWN.replace("Time", "Date,Time"), OWN_ROW.replace("2022-05-01 ", "1.5.2022,")],
 }
 
@@ -68,6 +72,15 @@ def test_parquet_spreadsheets_and_utf_16_give_it_too(tmp_path, save):
     else:
         getattr(pl.read_csv(text.encode(), try_parse_dates=True), save)(path)
     assert_is_alpha(read(path))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"), [(pl.col("MMSI").cast(pl.Float32), "no MMSI"), (pl.concat_list("Course"), "lists")], ids=str
+)
+def test_a_parquet_column_of_a_type_that_cannot_hold_the_value_is_refused(tmp_path, change, cause):
+    pl.read_csv(f"{OWN}\n{OWN_ROW}".encode()).with_columns(change).write_parquet(tmp_path / "a")
+    with pytest.raises(InputError, match=cause):
+        read(tmp_path / "a")
 
 
 def test_columns_name_what_is_not_obvious_and_the_message_says_so(tmp_path):

@@ -18,7 +18,6 @@ from pyais.stream import IterMessages
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
 from tests.ais.samples import fix, read, voyage
-
 from wakescope.ais import nmea
 from wakescope.ais.cache import fragments, store
 from wakescope.ais.decode import decode_file

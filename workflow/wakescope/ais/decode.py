@@ -121,8 +121,8 @@ class _Tally:
         faulty = sum(self.dropped[reason] for reason in (NO_MMSI, NO_POSITION, NO_TIME, MALFORMED))
         if self.read and not self.kept and (not self.timed or faulty - self.without_fix == self.read):
             raise InputError(
-                f"No row of {member.where} can be read ({reasons}). Each row needs an MMSI, a position in degrees and"
-                " a date and time. Check the source's `columns`, or leave the file out of `files`."
+                f"No row of {member.where} can be read ({reasons}). Each row needs a whole-number MMSI, a position in"
+                " decimal degrees, and a date and time. Check the source's `columns`, or leave the file out of `files`."
             )
 
 

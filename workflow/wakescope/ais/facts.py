@@ -17,7 +17,7 @@ def clean_facts(written: pl.DataFrame) -> pl.DataFrame:
     if written.is_empty():
         return FACTS_SCHEMA.to_frame()
     written = written.with_columns(pl.lit(None, pl.String).alias(name) for name in FACT_COLUMNS if name not in written)
-    name = pl.col("name").cast(pl.String).str.strip_chars(" @\r")
+    name = pl.col("name").cast(pl.String).str.normalize("NFKC").str.strip_chars(" @\r")
     types = written["ship_type"].unique()
     codes = types.to_frame().select(TYPE_CODE).to_series()
     columns = {
@@ -48,6 +48,8 @@ def add_up_facts(facts: list[pl.DataFrame]) -> pl.DataFrame:
 
 def mmsi_numbers(column: pl.Series) -> pl.Series:
     """Null unless a positive whole number. `2.11E+08`, which a spreadsheet has rounded, is none."""
+    if column.dtype == pl.Float32:  # it has too few digits, and would merge ships
+        column = column.set(column > 2**24, None)
     numbers = column.cast(pl.Int64, strict=False) if column.dtype.is_numeric() else _digits(column.cast(pl.String))
     return numbers.scatter((numbers <= 0).arg_true(), None)
 

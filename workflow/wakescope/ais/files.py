@@ -9,6 +9,8 @@ from pathlib import Path
 from wakescope.errors import InputError
 
 MONTH_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.]?(0[1-9]|1[0-2])")
+# What comes with the data in a folder or an archive.
+NOT_DATA = re.compile(r"(^|/)(__macosx/|\.[^./]|readme|licen[cs]e|thumbs\.db)|\.(xml|pdf|md|html?|docx?)$", re.I)
 
 
 def find_files(patterns: Iterable[str], setting: str, made_later: str | None = None) -> list[str]:
@@ -20,9 +22,10 @@ def find_files(patterns: Iterable[str], setting: str, made_later: str | None = N
         if Path(pattern).is_file() or (made_later and pattern.startswith(made_later) and not is_glob):
             found.add(pattern)
             continue
-        if Path(pattern).is_dir():
+        if is_folder := Path(pattern).is_dir():
             pattern, is_glob = f"{glob.escape(pattern)}/**", True
         matches = {path for path in glob.iglob(pattern, recursive=True) if Path(path).is_file()}  # noqa: PTH207
+        matches -= {path for path in matches if is_folder and NOT_DATA.search(Path(path).name)}
         if not matches:
             fault = "no file matches" if is_glob else "there is no file"
             raise InputError(f"Setting `{setting}`: {fault} {given} (paths start at {Path.cwd()}).")

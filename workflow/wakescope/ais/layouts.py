@@ -10,7 +10,7 @@ from wakescope.storage.times import DateOrder
 # Names as `name_key` gives them, the most telling first.
 OBVIOUS_NAMES = {
     "mmsi": "mmsi userid mmsinumber sourcemmsi shipmmsi vesselmmsi ssvid",
-    "timestamp": "timestamp basedatetime datetime msgtime positiontime time epoch unixtime ts t date",
+    "timestamp": "timestamp basedatetime datetime msgtime positiontime positiontimestamp tstamp time epoch unixtime ts t date",
     "date": "date",
     "lon": "lon longitude long lng x",
     "lat": "lat latitude y",
@@ -19,7 +19,7 @@ OBVIOUS_NAMES = {
     "heading": "heading trueheading hdg",
     "status": "navigationalstatus navigationstatus navstatus navstat status",
     "draught": "draught draft",
-    "mobile_type": "typeofmobile mobiletype messagetype msgtype",
+    "mobile_type": "typeofmobile mobiletype messagetype msgtype messagenr",
     "name": "vesselname shipname name",
     "ship_type": "shiptype vesseltype shiptypecode shipandcargotype aistype",
     "length": "length loa lengthoverall shiplength",

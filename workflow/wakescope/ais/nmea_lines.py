@@ -204,7 +204,9 @@ def _stamp_at(text: Bytes, start: int, end: int) -> tuple[int, int]:
     stamp = day * DAY_US + since_midnight_us
     if clock == LOCAL and at < end and text[at] in (ord("Z"), ord("U")):
         return stamp, UTC
-    if clock == LOCAL and at + 1 < end and text[at] in (PLUS, MINUS) and _is_digit(text[at + 1]):
+    if at + 1 < end and text[at] in (PLUS, MINUS) and _is_digit(text[at + 1]):
+        if clock == YEAR_LAST:  # an offset cannot be taken from a date whose order is still open
+            return 0, NO_TIME
         hours, after = _number(text, at + 1, min(at + 3, end))
         after += after < end and text[after] == COLON
         offset_us = (hours * 60 + _number(text, after, min(after + 2, end))[0]) * 60_000_000

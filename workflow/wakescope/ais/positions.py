@@ -15,6 +15,7 @@ from wakescope.storage.audit import audit_rows
 
 PART_ROWS = 1_500_000
 DAY_S = 86_400
+RIVAL = "second fix in the same second"
 SECOND = pl.col("timestamp").dt.epoch("s")
 
 
@@ -69,7 +70,7 @@ def _clean(reports: pl.DataFrame, settings: IngestSettings, dropped: Counter[str
     repeats = fixes.select((same_place & (pl.col("timestamp").diff() < timedelta(seconds=1))).fill_null(False))
     fixes = fixes.filter(~repeats.to_series())
     loses = losing_rivals(*(column.to_numpy() for column in fixes.select("mmsi", SECOND, "lon", "lat")), settings)
-    dropped.update({"duplicate": repeats.to_series().sum(), "second fix in the same second": int(loses.sum())})
+    dropped.update({"duplicate": repeats.to_series().sum(), RIVAL: int(loses.sum())})
     fixes = fixes.filter(pl.Series(~loses))
     if (fixes["turn"].diff() == 0).any():  # two ships share an MMSI
         fixes = _by_turn(fixes, "timestamp", "lon", "lat")

@@ -2,7 +2,6 @@
 
 import codecs
 import gzip
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -14,14 +13,13 @@ from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from wakescope.ais.files import NOT_DATA
 from wakescope.errors import InputError
 from wakescope.settings.ais import IngestSettings
 from wakescope.storage.compression import zstd
 
 BLOCK_BYTES = 16 << 20
 GZIP, ZSTD, ZIP, PARQUET = b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"PK", b"PAR1"
-# What comes with the data in an archive.
-NOT_DATA = re.compile(r"(^|/)(__macosx/|\.[^./]|readme|licen[cs]e|thumbs\.db)|\.(xml|pdf|md|html?|docx?)$", re.I)
 DAMAGE = (OSError, EOFError, zlib.error, zstd.ZstdError, zipfile.BadZipFile, NotImplementedError, RuntimeError)
 
 
@@ -87,7 +85,9 @@ class _Expansion:
 
 def _member(stream: IO[bytes], where: str, name: str, expansion: _Expansion, limits: IngestSettings) -> Member:
     magic = _magic(stream)
-    unpacked = gzip.open(stream) if magic.startswith(GZIP) else zstd.open(stream) if magic == ZSTD else stream
+    unpacked = (
+        gzip.GzipFile(fileobj=stream) if magic[:2] == GZIP else zstd.ZstdFile(stream) if magic == ZSTD else stream
+    )
     blocks = expansion.watch(unpacked, where)
     head = next(blocks, b"")
     if head[257:262] == b"ustar" or head.startswith((b"PK\x03\x04", GZIP, ZSTD, b"7z\xbc", b"Rar!", b"BZh", b"\xfd7z")):

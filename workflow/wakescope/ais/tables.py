@@ -60,6 +60,8 @@ def _read_frame(rows: pl.LazyFrame, member: Member, source: AisSource) -> Iterat
     names = rows.collect_schema().names()
     table = _Table(member, names, source)
     rows = rows.select(pl.nth(place).alias(ours) for ours, place in table.places.items())
+    if nested := [ours for ours, dtype in rows.collect_schema().items() if dtype.is_nested()]:
+        raise InputError(f"{member.where} holds lists or records as `{nested[0]}`. It needs one value in each row.")
     for start in range(0, rows.select(pl.len()).collect().item(), PARQUET_ROWS):
         part = rows.slice(start, PARQUET_ROWS).collect()
         yield table.batch(part.to_dict(), pl.repeat(False, part.height, eager=True))
@@ -125,7 +127,9 @@ def _written_times(rows: pl.DataFrame) -> pl.Series:
     if "date" not in rows:
         return rows["timestamp"]
     written = pl.col("timestamp").cast(pl.String).str.strip_chars().str.strip_prefix("1899-12-31 ")  # from xlsx
-    if not rows.select(written.str.contains(r"^\d{1,2}:\d\d").any()).item():
+    if rows.select(written.str.contains(r"^\d{1,6}$").all()).item():  # 093000, whose zero a spreadsheet drops
+        written = written.str.zfill(6)
+    elif not rows.select(written.str.contains(r"^\d{1,2}:\d\d").any()).item():
         return rows["timestamp"]
     day = pl.col("date").cast(pl.String).str.strip_chars().str.replace(r" 00:00:00(\.0+)?$", "")
     return rows.select(day + " " + written).to_series()

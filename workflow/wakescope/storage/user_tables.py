@@ -6,6 +6,7 @@ import io
 import zipfile
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Literal, overload
 
@@ -107,16 +108,15 @@ def _below_header(rows: list[list[str]], path: str | Path, expected: Sequence[st
     if not rows:
         raise InputError(f"{path} is empty.")
     header, *body = rows[find_header(rows, expected) :]
-    cells = pl.Series([row for row in body if row != header], dtype=pl.List(pl.String))
-    surplus = cells.list.slice(len(header)).list.join("").str.strip_chars() != ""
-    if surplus.any():
+    body = [row for row in body if row != header]
+    if surplus := next((row for row in body if "".join(row[len(header) :]).strip()), None):
         raise InputError(
-            f"{path} has a row with more cells than its header: {cells.filter(surplus)[0].to_list()}."
+            f"{path} has a row with more cells than its header: {surplus[:30]}."
             " Put quotation marks around a value that holds the separator."
         )
     columns: dict[str, pl.Series] = {}
-    for index, name in enumerate(name.strip() for name in header):
-        column = cells.list.get(index, null_on_oob=True).str.strip_chars().replace("", None)
+    for written, *cells in islice(zip_longest(header, *body), len(header)):
+        name, column = written.strip(), pl.Series(cells, dtype=pl.String).str.strip_chars().replace("", None)
         if name in columns and not columns[name].equals(column):
             raise InputError(f"{path} has two different columns called `{name}`. Rename one.")
         if name:

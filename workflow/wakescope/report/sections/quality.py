@@ -8,6 +8,7 @@ from matplotlib.dates import DateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import StrMethodFormatter
 
+from wakescope.ais.positions import RIVAL
 from wakescope.report.section import Section
 from wakescope.report.style import PALETTE, new_figure
 from wakescope.storage.audit import KEPT, READ
@@ -31,7 +32,7 @@ FAULTS = {
     "no position": "Positions have to be in degrees; check the source's `columns`.",
     "no usable time": "Check the source's `timezone`, `date_order` and `columns`.",
 }
-WORRYING_SHARE = 0.05
+WORRYING_SHARE, WORRYING_RIVALS = 0.05, 0.25
 THIN_DAY_SHARE = 0.25
 DAYS_NAMED = 5
 
@@ -82,6 +83,11 @@ def _warnings(totals: pl.DataFrame) -> list[str]:
             if share > WORRYING_SHARE
         ]
         of_source = totals.filter(source=source)
+        if (rivals := _rows(of_source, "positions", RIVAL)) > WORRYING_RIVALS * _rows(of_source, "positions", READ):
+            warnings.append(
+                f"Source `{source}` lost {rivals:,} positions that share their ship and second with another."
+                " Have the time stamps lost their seconds, as in a table saved from a spreadsheet?"
+            )
         if not _rows(of_source, "area", KEPT):
             warnings.append(f"Source `{source}` has no position in the area.")
         elif not _rows(of_source, "positions", KEPT):
