@@ -35,7 +35,7 @@ rule find_lone_ships:
     conda:
         ENV
     resources:
-        mem_mb=memory(4000),
+        mem_mb=memory(2000),
         runtime=60,
     params:
         code=code("find_lone_ships"),
@@ -132,7 +132,7 @@ rule report_labels:
     conda:
         ENV
     resources:
-        mem_mb=memory(1500),
+        mem_mb=memory(1000),
         runtime=10,
     params:
         code=code("report_labels"),

@@ -38,12 +38,13 @@ def extract_audio(source: Source, sound: SoundSettings, folder: str | Path, *, m
     clips = source.clips()
     analysis = analyse(clips, sound)
     rows = source.table[ROW]
-    files = source.table[str(source.audio)].cast(pl.String).alias("file")
+    files = source.table[str(source.recording)].cast(pl.String).alias("file")
+    from_s = pl.Series("from_s", [clip.from_s for clip in clips], pl.Float64)
     if analysis.windows.is_empty() and not may_be_empty:
         first = f" The first, {clips[0].path}: {analysis.recordings['problem'][0]}." if clips else ""
         raise InputError(f"{source.where('audio')}: none of its {len(clips)} recordings can be used.{first}")
     with atomic_folder(folder) as partial:
         windows = analysis.windows.select(rows[analysis.windows["clip"]], pl.exclude("clip"))
         write_table(windows.cast({"offset_s": pl.Float64}), partial / "features.parquet")
-        write_table(pl.DataFrame([rows, files, *analysis.recordings]), partial / "recordings.parquet")
+        write_table(pl.DataFrame([rows, files, from_s, *analysis.recordings]), partial / "recordings.parquet")
         write_record({**sound.plain(), "rate_hz": analysis.rate_hz}, partial / "sound.json")

@@ -18,12 +18,14 @@ from wakescope.labels.items import Items
 from wakescope.labels.mapping import NOISE, Codes
 from wakescope.labels.partitions import Points
 from wakescope.labels.saved import SavedCodebook
-from wakescope.labels.scores import MAPPINGS, Trial, score_given, score_trials
+from wakescope.labels.scores import MAPPINGS, Mask, Trial, score_given, score_trials
 from wakescope.settings.labelling import LabellingJob
 from wakescope.storage.records import write_record
 from wakescope.storage.tables import write_table
 
 BORROWED = "codebook"
+# Which items are held out, and the codebooks that were fitted on the others.
+Fold = tuple[Mask, dict[str, Codebook]]
 SCORE_SCHEMA = pl.Schema(
     {
         **dict.fromkeys(("method", "mapping", "scheme"), pl.String()),
@@ -95,8 +97,10 @@ def fit_job(
     known_facts = len(items.table_features) if items.audio_features or job.hydrophone else 0
     nearest = nearest_recordings(items.values[:, known_facts:], items.origins, job.nearest)
     curves = [(method, *point) for method, codebook in codebooks.items() for point in codebook.silhouettes.items()]
+    is_scored = codebooks and any(labels.count() for labels in items.labels.values())
+    folds = _fit_folds(items, fit, job.folds, seed) if is_scored else []
     tables = {
-        "scores": _scores(items, codebooks, clusters, fit, job, seed),
+        "scores": _scores(items, codebooks, clusters, folds, job, seed),
         "items": labelled,
         "silhouettes": pl.DataFrame(curves, schema=SILHOUETTE_SCHEMA, orient="row"),
         "costs": costs,
@@ -107,6 +111,7 @@ def fit_job(
     summary = {
         **items.account,
         "k": {method: codebook.partition.k for method, codebook in codebooks.items()},
+        "held_out_k": sorted({fold[leading].partition.k for _, fold in folds if leading and leading in fold}),
         "most_k": job.k[1] if job.k[0] < job.k[1] else None,
         "noise": {method: int(np.sum(found == NOISE)) for method, found in clusters.items()},
         "methods_without_clusters": [] if borrowed else [method for method in job.methods if method not in codebooks],
@@ -141,22 +146,19 @@ def _scores(
     items: Items,
     codebooks: dict[str, Codebook],
     clusters: dict[str, Codes],
-    fit: Callable[[Points], dict[str, Codebook]],
+    folds: list[Fold],
     job: LabellingJob,
     seed: int,
 ) -> pl.DataFrame:
     schemes = [labels for labels in items.labels.values() if labels.count()]
     parts = [SCORE_SCHEMA.to_frame()]
-    if not (schemes and codebooks):
-        return parts[0]
     groups, everything = items.groups, np.ones(len(items.values), bool)
-    held_out = _held_out_trials(items.values, groups, list(codebooks), fit, job.folds, seed)
     for method, codebook in codebooks.items():
+        held_out = _held_out_trials(items.values, folds, method)
         for labels in schemes:
             scores = score_trials([Trial(clusters[method], everything, everything)], labels, groups, job.shuffles, seed)
-            # A fold too small to cluster scores 0. If all are, there is no score.
-            if any((trial.clusters != NOISE).any() for trial in held_out[method]):
-                unseen = score_trials(held_out[method], labels, groups, job.shuffles, seed)
+            if held_out:
+                unseen = score_trials(held_out, labels, groups, job.shuffles, seed)
                 scores = scores.with_columns(
                     held_out=unseen["accuracy"], held_out_chance=unseen["chance"], held_out_p_value=unseen["p_value"]
                 )
@@ -165,25 +167,24 @@ def _scores(
     return pl.concat(parts, how="diagonal")
 
 
-def _held_out_trials(
-    values: Points,
-    groups: Codes,
-    methods: list[str],
-    fit: Callable[[Points], dict[str, Codebook]],
-    folds: int,
-    seed: int,
-) -> dict[str, list[Trial]]:
+def _fit_folds(items: Items, fit: Callable[[Points], dict[str, Codebook]], count: int, seed: int) -> list[Fold]:
     """Gap filling, scaling, the choice of K and the codebook all see the other vessels only."""
-    trials: dict[str, list[Trial]] = {method: [] for method in methods}
-    folds = min(folds, int(groups.max()) + 1)
-    splits = GroupKFold(folds, shuffle=True, random_state=seed).split(values, groups=groups) if folds > 1 else []
-    for _, held in progress(splits, "held-out vessels", folds):
-        is_held = np.isin(np.arange(len(values)), held)
-        codebooks = fit(values[~is_held])
-        for method in methods:
-            clusters = codebooks[method].assign(values) if method in codebooks else np.full(len(values), NOISE)
-            trials[method].append(Trial(clusters, ~is_held, is_held))
-    return trials
+    groups = items.groups
+    count = min(count, int(groups.max()) + 1)
+    splits = GroupKFold(count, shuffle=True, random_state=seed).split(groups, groups=groups) if count > 1 else []
+    masks = [np.isin(np.arange(len(groups)), held) for _, held in splits]
+    return [(is_held, fit(items.values[~is_held])) for is_held in progress(masks, "held-out vessels")]
+
+
+def _held_out_trials(values: Points, folds: list[Fold], method: str) -> list[Trial]:
+    """A fold in which the method finds no clusters scores 0. If it finds none in any, there is no score."""
+    if not any(method in codebooks for _, codebooks in folds):
+        return []
+    no_clusters = np.full(len(values), NOISE)
+    return [
+        Trial(codebooks[method].assign(values) if method in codebooks else no_clusters, ~is_held, is_held)
+        for is_held, codebooks in folds
+    ]
 
 
 def _transfer(

@@ -45,7 +45,7 @@ def gather_items(
     table = source.table
     schemes = {name: make_labels(name, source, job, own_schemes) for name in job.labels}
     vessel = source.column(job.group, "group") if job.group else named_like(table, VESSEL_NAMES)
-    recording = source.column(job.recording, "recording") if job.recording else source.audio
+    recording = source.column(job.recording, "recording") if job.recording else source.recording
     recording = recording or named_like(table, RECORDING_NAMES)
     identifiers = {column for column in (vessel, recording) if column}
     if job.features is None and not job.hydrophone:

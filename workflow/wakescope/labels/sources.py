@@ -23,6 +23,8 @@ class Source:
     """The rows that `keep` lets through, with ROW, their place among all rows."""
     rows_read: int
     audio: str | None
+    recording: str | None
+    """The column that names each row's recording as the user wrote it."""
     folder: Path
     """Where the paths of recordings start."""
     setting: str
@@ -64,7 +66,8 @@ def read_source(name: str, job: LabellingJob, path: Path) -> Source:
         if kept.is_empty() and not job.hydrophone:
             holds = ", ".join(present[:20]) or "nothing"
             raise InputError(f"{where} has no row left after `{key}`. That column holds: {holds}.")
-    return Source(kept, table.height, audio or ("file" if job.has_audio else None), folder, setting, path)
+    audio = audio or ("file" if job.has_audio else None)
+    return Source(kept, table.height, audio, "recording" if job.hydrophone else audio, folder, setting, path)
 
 
 def recording_paths(files: pl.Series, folder: Path) -> list[Path]:

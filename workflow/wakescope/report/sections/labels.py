@@ -75,7 +75,8 @@ def add_job(section: Section, folder: Path) -> None:
 
 def _means(scores: pl.DataFrame) -> pl.DataFrame:
     return scores.group_by("scheme", "method", "mapping", "k", maintain_order=True).agg(
-        pl.len().alias("labels"), pl.col(*FIGURES, *P_VALUES).mean()
+        pl.len().alias("labels"),
+        pl.col("accuracy", "chance", "p_value", "held_out", "held_out_chance", "held_out_p_value").mean(),
     )
 
 
@@ -160,6 +161,9 @@ def _add_method_notes(section: Section, summary: dict[str, Any]) -> None:
     ]
     if at_limit := [method for method, k in summary["k"].items() if k == summary["most_k"]]:
         notes.append(f"{', '.join(at_limit)} chose the largest K allowed; a larger one may be better.")
+    if set(summary["held_out_k"]) - {summary["k"][summary["leading_method"]]}:
+        chosen = ", ".join(map(str, summary["held_out_k"]))
+        notes.append(f"With vessels held out, K is chosen afresh, so scores can differ either way: it was {chosen}.")
     if notes:
         section.text(" ".join(notes))
 

@@ -22,15 +22,19 @@ def add_recordings(section: Section, folder: Path) -> None:
     name, sound = folder.name, read_record(folder / "audio/sound.json")
     stored = scan_table(folder / "audio/recordings.parquet")
     recordings = stored.drop("lofar_db", "demon_amplitude").collect()
+    is_cut = recordings["from_s"].n_unique() > 1
+    kind = "parts of recordings" if is_cut else "recordings"
+    named = pl.format("{} from {} s", "file", pl.col("from_s").cast(pl.Int64)) if is_cut else pl.col("file")
+    stored, recordings = stored.with_columns(file=named), recordings.with_columns(file=named)
     used, unused = recordings.filter(pl.col("problem").is_null()), recordings.drop_nulls("problem")
     if unused.height:
-        section.text(f"{unused.height:,} of {recordings.height:,} recordings could not be used.", warning=True)
+        section.text(f"{unused.height:,} of {recordings.height:,} {kind} could not be used.", warning=True)
         section.table(f"unused_{name}", unused.select("file", "problem"), "Recordings that were left out.")
     if used.is_empty():
         return
     silent = used["silent_windows"].sum()
     section.text(
-        f"{used.height:,} recordings were analysed at {sound['rate_hz']:,} Hz, in windows of {sound['window_s']} s."
+        f"{used.height:,} {kind} were analysed at {sound['rate_hz']:,} Hz, in windows of {sound['window_s']} s."
         + (f" {silent:,} windows of digital silence were left out." if silent else "")
     )
     slowest = used.sort("recorded_hz").row(0, named=True)
@@ -84,7 +88,7 @@ def spectra_figure(spectra: pl.DataFrame, demon_bins_per_hz: int) -> Figure:
     figure, grid = new_figure(spectra.height, 2, size_in=(10, 0.6 + 1.3 * spectra.height), sharex="col", squeeze=False)
     for (lofar, demon), recording in zip(grid, spectra.iter_rows(named=True), strict=True):
         lofar.plot(np.arange(len(recording["lofar_db"])) + LOWEST_HZ, recording["lofar_db"], linewidth=0.6)
-        title = ", ".join(filter(None, [recording["file"][-45:], recording["label"]]))
+        title = ", ".join(filter(None, [recording["file"][-55:], recording["label"]]))
         lofar.set_title(title[:70], loc="left", fontsize=9)
         lofar.set_ylabel("dB")
         hz = np.arange(len(recording["demon_amplitude"])) / demon_bins_per_hz
