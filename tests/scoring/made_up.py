@@ -18,7 +18,8 @@ def lane(count, *, seed, groups=(CARGO,), per_voyage=1, apart=1.0):
     states[..., 3] += np.where(declared == SAILING, 2, 6)[:, None]
     statistics = rng.normal(size=(count, 4, 6)).astype(np.float32)
     statistics[:, 0, 0] += apart * (declared == SAILING)
-    return Description(rng.normal(size=(count, 4)).astype(np.float32), statistics, states, declared)
+    embedding = rng.normal(size=(count, 4)).astype(np.float32)
+    return Description(embedding, statistics, states, declared, np.arange(count) // per_voyage)
 
 
 def with_states(description, states):

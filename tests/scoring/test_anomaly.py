@@ -20,14 +20,16 @@ def test_the_isolation_forest_equals_scikit_learns(fitted):
     theirs = IsolationForest(n_estimators=30, random_state=0).fit(lane(600, seed=0).expert)
     new = lane(200, seed=2)
     ours = rate_anomaly(fitted, new, CHANNELS, AnomalySettings(method="isolation_forest"))["anomaly_score"]
-    np.testing.assert_allclose(ours, -theirs.score_samples(new.expert), rtol=1e-5)
+    scale = np.percentile(-theirs.score_samples(lane(2000, seed=1).expert), 95)
+    np.testing.assert_allclose(ours, -theirs.score_samples(new.expert) / scale, rtol=1e-5)
 
 
 def test_the_embedding_score_is_the_mean_distance_to_the_nearest_training_segments(fitted):
     new = lane(200, seed=2)
-    theirs, _ = NearestNeighbors(n_neighbors=10).fit(lane(600, seed=0).embedding).kneighbors(new.embedding)
+    search = NearestNeighbors(n_neighbors=10).fit(lane(600, seed=0).embedding)
+    theirs, held_out = (search.kneighbors(some.embedding)[0].mean(axis=1) for some in (new, lane(2000, seed=1)))
     ours = rate_anomaly(fitted, new, CHANNELS, AnomalySettings(method="embedding"))["anomaly_score"]
-    np.testing.assert_allclose(ours, theirs.mean(axis=1), rtol=1e-4)
+    np.testing.assert_allclose(ours, theirs / np.percentile(held_out, 95), rtol=1e-4)
 
 
 def test_fresh_normal_traffic_gets_even_percentiles_from_every_method(fitted):
@@ -70,6 +72,30 @@ def test_a_ship_is_held_to_its_own_group_and_one_of_unknown_type_to_all_traffic(
         slow.declared[:] = declared
         medians.append(rate_anomaly(fitted, slow, CHANNELS, SETTINGS)["anomaly"].median())
     assert medians[0] > 99 and max(medians[1:]) < 80
+
+
+def test_an_erratic_group_neither_takes_all_the_alarms_nor_hides_those_of_another():
+    def both(seed):
+        ships = lane(2000, seed=seed, groups=[CARGO, SAILING])
+        ships.embedding[ships.declared == SAILING] *= 20
+        return ships
+
+    settings = AnomalySettings(method="embedding", trees=1)
+    fitted, new = fit_anomaly(both(0), both(1), settings, seed=0), both(2)
+    alarms = rate_anomaly(fitted, new, CHANNELS, settings)["anomaly"].to_numpy() > 99
+    assert all(0.002 < alarms[new.declared == group].mean() < 0.025 for group in (CARGO, SAILING))
+
+
+def test_spacing_is_measured_to_other_voyages():
+    ships = lane(2, seed=0)
+    ships.states[:] = np.array([[0, 0, 0, 5], [700, 0, 0, 5]])[:, None]
+    np.testing.assert_allclose(DETECTORS["route"].fit(ships, SETTINGS, 0)["spacing_m"], 700)
+
+
+def test_one_training_segment_and_one_held_out_are_enough_to_go_on():
+    fitted = fit_anomaly(lane(1, seed=0), lane(1, seed=1), SETTINGS, seed=0)
+    rated = rate_anomaly(fitted, lane(5, seed=2, groups=[CARGO, SAILING, -1]), CHANNELS, SETTINGS)
+    assert rated["anomaly_score"].is_finite().all() and set(rated["anomaly"]) <= {0, 50}
 
 
 def test_a_percentile_is_the_rank_among_the_held_out_scores_and_itself():

@@ -16,12 +16,12 @@ SETTINGS = VoyageTypeSettings(trees=30)
 
 def voyages(count, seed, **options):
     options = {"groups": [CARGO, SAILING], "per_voyage": 4} | options
-    return lane(count * options["per_voyage"], seed=seed, **options), np.arange(count).repeat(options["per_voyage"])
+    return lane(count * options["per_voyage"], seed=seed, **options)
 
 
 @pytest.fixture(scope="module")
 def fitted():
-    return calibrate(fit_voyage_type(*voyages(300, 0), SETTINGS, seed=0), *voyages(600, 1))
+    return calibrate(fit_voyage_type(voyages(300, 0), np.arange(1200), SETTINGS, seed=0), voyages(600, 1))
 
 
 def test_a_forest_of_plain_arrays_predicts_as_scikit_learn_does():
@@ -36,7 +36,7 @@ def test_a_forest_of_plain_arrays_predicts_as_scikit_learn_does():
 
 def test_stated_probabilities_come_true_on_new_voyages_only_after_calibration(fitted):
     def error(arrays):
-        bins = reliability(predict_voyage_type(arrays, *voyages(2000, 2), SETTINGS))
+        bins = reliability(predict_voyage_type(arrays, voyages(2000, 2), SETTINGS))
         return np.average((bins["stated"] - bins["right"]).abs(), weights=bins["voyages"])
 
     assert error(fitted) < 0.04 < 0.1 < error(fitted | {"sharpness": np.zeros(2)})
@@ -44,16 +44,16 @@ def test_stated_probabilities_come_true_on_new_voyages_only_after_calibration(fi
 
 def test_all_of_a_voyages_segments_count(fitted):
     def accuracy(per_voyage):
-        judged = predict_voyage_type(fitted, *voyages(300, 3, per_voyage=per_voyage), SETTINGS)
+        judged = predict_voyage_type(fitted, voyages(300, 3, per_voyage=per_voyage), SETTINGS)
         return (judged["predicted_group"] == judged["ship_group"]).mean()
 
     assert accuracy(12) > accuracy(1) + 0.15
 
 
 def test_a_false_declaration_is_flagged_and_does_not_change_the_prediction(fitted):
-    yachts, traj_id = voyages(20, 4, groups=[SAILING], per_voyage=12, apart=3)
-    honest = predict_voyage_type(fitted, yachts, traj_id, SETTINGS)
-    lying = predict_voyage_type(fitted, replace(yachts, declared=np.full(240, CARGO)), traj_id, SETTINGS)
+    yachts = voyages(20, 4, groups=[SAILING], per_voyage=12, apart=3)
+    honest = predict_voyage_type(fitted, yachts, SETTINGS)
+    lying = predict_voyage_type(fitted, replace(yachts, declared=np.full(240, CARGO)), SETTINGS)
     assert lying.select("predicted_group", "probability").equals(honest.select("predicted_group", "probability"))
     assert not honest["contradicts"].any() and lying["contradicts"].all()
     assert set(lying["contradiction"]) == {"declares cargo, moves like a yacht"}
@@ -61,12 +61,12 @@ def test_a_false_declaration_is_flagged_and_does_not_change_the_prediction(fitte
 
 @pytest.mark.parametrize("declared", [-1, 1])
 def test_a_type_that_is_unknown_or_was_never_learnt_is_not_contradicted(fitted, declared):
-    yachts, traj_id = voyages(5, 5, groups=[SAILING], per_voyage=12, apart=3)
-    judged = predict_voyage_type(fitted, replace(yachts, declared=np.full(60, declared)), traj_id, SETTINGS)
+    yachts = voyages(5, 5, groups=[SAILING], per_voyage=12, apart=3)
+    judged = predict_voyage_type(fitted, replace(yachts, declared=np.full(60, declared)), SETTINGS)
     assert set(judged["predicted_group"]) == {"sailing"} and not judged["contradicts"].any()
 
 
 def test_with_one_group_nothing_is_predicted():
-    fitted = calibrate(fit_voyage_type(*voyages(20, 0, groups=[CARGO]), SETTINGS, seed=0), *voyages(5, 1))
-    judged = predict_voyage_type(fitted, *voyages(5, 2), SETTINGS)
+    fitted = calibrate(fit_voyage_type(voyages(20, 0, groups=[CARGO]), np.arange(80), SETTINGS, seed=0), voyages(5, 1))
+    judged = predict_voyage_type(fitted, voyages(5, 2), SETTINGS)
     assert judged.select(pl.col("predicted_group", "probability").null_count()).row(0) == (5, 5)

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from wakescope.maps.geodesy import Box, bounds_of, centre_of, padded
+from wakescope.maps.geodesy import Box, bounds_of, centre_of, padded, width_deg
 from wakescope.report.charts import chart_lon, draw_chart
 from wakescope.report.style import GREY, PALETTE, new_figure
 from wakescope.scoring.anomaly import ALARM_PERCENTILE
@@ -22,7 +22,8 @@ LABEL_BOX = {"boxstyle": "round,pad=0.15", "facecolor": "white", "edgecolor": "n
 def overview_figure(model: Model, segments: pl.DataFrame, peaks: pl.DataFrame) -> Figure:
     """Segments above the alarm among the others, with a number on each of `peaks`."""
     bounds = bounds_of(*_path(segments), pad_m=500)
-    figure, axes = new_figure(size_in=(7, 7))
+    east_deg, north_deg = _extent_deg(bounds)
+    figure, axes = new_figure(size_in=(8, float(np.clip(0.3 + 7.3 * north_deg / east_deg, 3, 8))))
     draw_chart(axes, model.shapes, bounds)
     alarm = pl.col("anomaly") > ALARM_PERCENTILE
     usual, unusual = segments.filter(~alarm), segments.filter(alarm).top_k(MOST_DRAWN, by="anomaly_score")
@@ -32,7 +33,7 @@ def overview_figure(model: Model, segments: pl.DataFrame, peaks: pl.DataFrame) -
         lines = np.column_stack([chart_lon(lon, bounds), lat]).reshape(-1, PATH_POINTS, 2)
         axes.add_collection(LineCollection(list(lines), colors=colour, linewidths=width))
     for rank, line in enumerate(lines, 1):
-        axes.annotate(str(rank), line[0], (4, 4), textcoords="offset points", bbox=LABEL_BOX)
+        axes.annotate(str(rank), line[0], (4, 4), textcoords="offset points", bbox=LABEL_BOX, zorder=3 + 1 / rank)
     return figure
 
 
@@ -85,5 +86,9 @@ def _path(segments: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 
 def _squared(bounds: Box) -> Box:
     lon, lat = centre_of(bounds)
-    half_deg = max((bounds[2] - bounds[0]) % 360 * np.cos(np.radians(lat)), bounds[3] - bounds[1]) / 2
-    return padded((lon, lat, lon, lat), half_deg * 130_000 + 400)
+    return padded((lon, lat, lon, lat), max(_extent_deg(bounds)) / 2 * 130_000 + 400)
+
+
+def _extent_deg(bounds: Box) -> tuple[float, float]:
+    """Width and height, both in degrees of latitude."""
+    return width_deg(bounds) * np.cos(np.radians(centre_of(bounds)[1])), bounds[3] - bounds[1]

@@ -5,12 +5,14 @@ from collections import defaultdict
 import numpy as np
 import polars as pl
 
+from wakescope.ais.ship_types import GROUPS
 from wakescope.scoring.description import UNKNOWN_GROUP, Description
 from wakescope.scoring.detectors import DETECTORS, Arrays, Channels
 from wakescope.settings.scoring import AnomalySettings
 
 ALARM_PERCENTILE = 99
 FEWEST_FOR_ALARM = 100  # with fewer held-out scores, no percentile exceeds 99
+SCALE_PERCENTILE = 95
 SCORE_ROWS = 10_000
 
 
@@ -26,15 +28,31 @@ def fit_anomaly(
         for name, detector in DETECTORS.items():
             fitted[name] |= {f"{group}.{key}": array for key, array in detector.fit(normal, settings, seed).items()}
     for name, arrays in fitted.items():
-        arrays["held_out"] = np.sort(_score(name, arrays, validation, settings, {})[0])
+        score, held_to = _score(name, arrays, validation, settings, {})[0], _held_to(arrays, validation)
+        arrays["scale"] = _scales(score, held_to, settings)
+        arrays["held_out"] = np.sort(score / arrays["scale"][held_to])
     return fitted
+
+
+def _scales(score: np.ndarray, held_to: np.ndarray, settings: AnomalySettings) -> np.ndarray:
+    """A high held-out score for each of GROUPS, and last for UNKNOWN_GROUP.
+
+    Scores are divided by it. Otherwise the most erratic group would take all the alarms, and hide those of the others.
+    """
+    of_groups = [score[held_to == group] for group in (*range(len(GROUPS)), UNKNOWN_GROUP)]
+    enough = [own if len(own) >= settings.min_group_segments else score for own in of_groups]
+    return np.array([np.percentile(scores, SCALE_PERCENTILE) or 1.0 for scores in enough])
+
+
+def _held_to(fitted: Arrays, new: Description) -> np.ndarray:
+    """A ship is held to the group that it declares, or else to all traffic."""
+    return np.where(np.isin(new.declared, fitted["groups"]), new.declared, UNKNOWN_GROUP)
 
 
 def _score(
     method: str, fitted: Arrays, new: Description, settings: AnomalySettings, channels: Channels
 ) -> tuple[np.ndarray, Arrays]:
-    """A ship is held to the group that it declares, or else to all traffic."""
-    held_to = np.where(np.isin(new.declared, fitted["groups"]), new.declared, UNKNOWN_GROUP)
+    held_to = _held_to(fitted, new)
     score = np.empty(len(held_to))
     parts: Arrays = defaultdict(lambda: np.empty(len(held_to)))
     for group in np.unique(held_to):
@@ -51,18 +69,15 @@ def rate_anomaly(
     fitted: dict[str, Arrays], new: Description, channels: Channels, settings: AnomalySettings
 ) -> pl.DataFrame:
     """anomaly, anomaly_score and drivers by the chosen method, then anomaly_<method> for every method."""
-    scored = {
-        name: _score(name, fitted[name], new, settings, channels if name == settings.method else {})
-        for name in DETECTORS
-    }
-    percentiles = {name: percentile(fitted[name]["held_out"], score) for name, (score, _) in scored.items()}
-    score, parts = scored[settings.method]
-    chosen = {
-        "anomaly": percentiles[settings.method],
-        "anomaly_score": score,
-        "drivers": drivers(parts, settings.driver_share),
-    }
-    return pl.DataFrame(chosen | {f"anomaly_{name}": values for name, values in percentiles.items()})
+    chosen, percentiles = {}, {}
+    for name in DETECTORS:
+        arrays, is_chosen = fitted[name], name == settings.method
+        score, parts = _score(name, arrays, new, settings, channels if is_chosen else {})
+        score /= arrays["scale"][_held_to(arrays, new)]
+        percentiles[f"anomaly_{name}"] = ranks = percentile(arrays["held_out"], score)
+        if is_chosen:
+            chosen = {"anomaly": ranks, "anomaly_score": score, "drivers": drivers(parts, settings.driver_share)}
+    return pl.DataFrame(chosen | percentiles)
 
 
 def percentile(held_out: np.ndarray, score: np.ndarray) -> np.ndarray:

@@ -125,9 +125,7 @@ def _sample(
     is_chosen = pl.col("segment_id").is_in(chosen["segment_id"].implode())
     table = archive.filter(is_chosen).drop("split").collect(engine="streaming")
     described = [
-        describe(
-            SegmentStore.open(run.store), part["index"].to_numpy(), part["embedding"].to_numpy(), part["ship_group"]
-        )
+        describe(SegmentStore.open(run.store), part["index"].to_numpy(), part)
         for part in table.with_columns(chosen["index"]).iter_slices(BATCH)
     ]
     return table, Description.joined(described)

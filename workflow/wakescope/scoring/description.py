@@ -21,6 +21,7 @@ class Description:
     statistics: np.ndarray  # [segments, 4, columns]: mean, deviation, least and most of each standardised column
     states: np.ndarray  # [segments, PATH_POINTS, 4]: metres east and north, and metres a second east and north
     declared: np.ndarray  # an index into GROUPS; the type classifier never reads it
+    voyage: np.ndarray  # traj_id
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
@@ -34,8 +35,8 @@ class Description:
         return self.statistics[:, 0]
 
 
-def describe(store: SegmentStore, rows: np.ndarray, embedding: np.ndarray, ship_group: pl.Series) -> Description:
-    """`embedding` and `ship_group` have one entry for each of the store's `rows`."""
+def describe(store: SegmentStore, rows: np.ndarray, segments: pl.DataFrame) -> Description:
+    """`segments` gives embedding, ship_group and traj_id for each of the store's `rows`."""
     statistics = np.empty((len(rows), 4, store.layout(FEATURE_SET).width), np.float32)
     for start in range(0, len(rows), BATCH):
         x, valid = store.batch(rows[start : start + BATCH], FEATURE_SET)
@@ -44,7 +45,8 @@ def describe(store: SegmentStore, rows: np.ndarray, embedding: np.ndarray, ship_
         statistics[start : start + BATCH] = np.stack([x.mean(1, where=real), x.std(1, where=real), *extremes], axis=1)
     east_m, north_m, speed, course = (_along(store, rows, column) for column in ("x", "y", "speed", "course"))
     velocity = speed * np.sin(np.radians(course)), speed * np.cos(np.radians(course))
-    return Description(embedding, statistics, np.stack([east_m, north_m, *velocity], axis=-1), group_codes(ship_group))
+    states, declared = np.stack([east_m, north_m, *velocity], axis=-1), _group_codes(segments["ship_group"])
+    return Description(segments["embedding"].to_numpy(), statistics, states, declared, segments["traj_id"].to_numpy())
 
 
 def paths(store: SegmentStore, rows: np.ndarray) -> pl.DataFrame:
@@ -53,7 +55,7 @@ def paths(store: SegmentStore, rows: np.ndarray) -> pl.DataFrame:
     return pl.DataFrame({"speed": np.nanmean(store.raw(rows, "speed"), axis=1), **outline})
 
 
-def group_codes(ship_group: pl.Series) -> np.ndarray:
+def _group_codes(ship_group: pl.Series) -> np.ndarray:
     return ship_group.cast(pl.Enum(GROUPS)).to_physical().cast(pl.Int8).fill_null(UNKNOWN_GROUP).to_numpy()
 
 

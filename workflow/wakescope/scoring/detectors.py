@@ -17,20 +17,31 @@ from wakescope.settings.scoring import AnomalySettings
 
 Arrays = dict[str, np.ndarray]
 Channels = dict[str, list[int]]  # of each feature group
+FOLDS = 5
 
 
 def fit_route(normal: Description, settings: AnomalySettings, seed: int) -> Arrays:
-    """Points in position and velocity, and how far each lies from its own neighbours."""
+    """Points in position and velocity, and how far each lies from those of other voyages.
+
+    Measured along its own track, the water around a lone fishing boat would seem as busy as a lane.
+    """
     points = _route_points(normal.states, settings)
-    count = min(settings.neighbours, len(points) - 1)
-    spacing_m = KDTree(points).query(points, range(2, count + 2))[0].mean(axis=1)
-    return {"points": points, "spacing_m": spacing_m.astype(np.float32)}
+    voyage = np.unique(normal.voyage, return_inverse=True)[1].repeat(PATH_POINTS)
+    fold = (voyage if voyage.any() else np.arange(len(points))) % FOLDS
+    spacing_m = np.empty(len(points), np.float32)
+    for held in (fold == number for number in np.unique(fold)):
+        spacing_m[held] = _nearest(points[~held], points[held], settings)[0].mean(axis=1)
+    return {"points": points, "spacing_m": spacing_m}
+
+
+def _nearest(normal: np.ndarray, points: np.ndarray, settings: AnomalySettings) -> tuple[np.ndarray, np.ndarray]:
+    return KDTree(normal).query(points, range(1, min(settings.neighbours, len(normal)) + 1))
 
 
 def score_route(fitted: Arrays, new: Description, settings: AnomalySettings, _: Channels) -> tuple[np.ndarray, Arrays]:
     """The distance in position and velocity to the nearest normal points, over the usual distance there."""
     normal, points = fitted["points"], _route_points(new.states, settings)
-    distance_m, nearest = KDTree(normal).query(points, range(1, min(settings.neighbours, len(normal)) + 1))
+    distance_m, nearest = _nearest(normal, points, settings)
     usual_m = fitted["spacing_m"][nearest].mean(axis=1) + settings.floor_m
     ratio = (distance_m.mean(axis=1) + settings.floor_m) / usual_m
 

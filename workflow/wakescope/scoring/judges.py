@@ -31,7 +31,7 @@ class Judges:
         """Fitted on `training`, and calibrated on `validation`."""
         detectors = fit_anomaly(training[1], validation[1], settings.anomaly, seed)
         classifier = fit_voyage_type(training[1], training[0]["mmsi"].to_numpy(), settings.voyage_type, seed)
-        classifier = calibrate(classifier, validation[1], validation[0]["traj_id"].to_numpy())
+        classifier = calibrate(classifier, validation[1])
         return cls(detectors, classifier, channels, settings)
 
     @property
@@ -54,9 +54,7 @@ class Judges:
             peak_at=pl.col("start").get(peak),
             drivers=pl.col("drivers").get(peak),
         )
-        types = predict_voyage_type(
-            self.classifier, description, table["traj_id"].to_numpy(), self.settings.voyage_type
-        )
+        types = predict_voyage_type(self.classifier, description, self.settings.voyage_type)
         return segments, voyages.join(types, "traj_id").sort("traj_id")
 
     def save(self, folder: Path) -> None:

@@ -76,7 +76,7 @@ class Pipeline:
             _embed(self.behaviours_encoder, store) if self.behaviours_encoder else embedding
         )
         archived = archive_rows(table, store, rows, embedding, clusters, vessels, self.behaviours)
-        return self.judges.judge(archived, describe(store, rows, embedding, table["ship_group"]))
+        return self.judges.judge(archived, describe(store, rows, archived))
 
 
 def _embed(encoder: SavedEncoder, store: SegmentStore) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Apply a saved model to new AIS files."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,6 @@ import polars as pl
 from pydantic import ValidationError
 
 from wakescope.ais.faults import MissingColumns, NoTrafficInArea
-from wakescope.ais.files import find_files
 from wakescope.ais.read import read_traffic
 from wakescope.errors import InputError
 from wakescope.jobs import progress
@@ -34,10 +34,6 @@ def score(
         where = "".join(f"`{part}`: " for part in fault["loc"][:1])
         raise InputError(where + fault["msg"].removeprefix("Value error, ")) from None
     try:
-        find_files(patterns, "files")
-    except InputError as error:
-        raise InputError(str(error).replace("Setting `files`", "Nothing to score")) from None
-    try:
         return score_sources(model, [source], Path(vessels) if vessels else None)
     except MissingColumns:
         if "columns" in reading or not source.columns:
@@ -55,6 +51,8 @@ def score_sources(model: Model, sources: list[AisSource], register: Path | None 
             f"All of this traffic lies outside the model's area, {list(settings.area)} (west, south, east, north). "
             "A model scores only where it was trained."
         ) from None
+    except InputError as error:  # the reader names the setting that training files come from
+        raise type(error)(re.sub(r"^Setting `ais(\.\d+\.files)?`", "Nothing to score", str(error))) from None
     vessels = model.pipeline.vessel_facts(traffic.vessels)
     audits, judged = [traffic.audit], []
     first = 0

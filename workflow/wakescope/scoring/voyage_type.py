@@ -31,13 +31,13 @@ def fit_voyage_type(training: Description, mmsi: np.ndarray, settings: VoyageTyp
     return {**arrays, "groups": np.array(groups), "sharpness": np.zeros(2)}
 
 
-def calibrate(fitted: Arrays, validation: Description, traj_id: np.ndarray) -> Arrays:
+def calibrate(fitted: Arrays, validation: Description) -> Arrays:
     """Temperature scaling, with a temperature that may change with a voyage's number of segments."""
     from scipy.optimize import minimize
 
     if not fitted:
         return fitted
-    evidence, segments, declared = _evidence(fitted, validation, traj_id)
+    evidence, segments, declared = _evidence(fitted, validation)
     is_declared = declared[:, None] == fitted["groups"]
 
     def loss(sharpness: np.ndarray) -> float:
@@ -47,15 +47,13 @@ def calibrate(fitted: Arrays, validation: Description, traj_id: np.ndarray) -> A
     return fitted | {"sharpness": minimize(loss, np.zeros(2)).x}
 
 
-def predict_voyage_type(
-    fitted: Arrays, new: Description, traj_id: np.ndarray, settings: VoyageTypeSettings
-) -> pl.DataFrame:
+def predict_voyage_type(fitted: Arrays, new: Description, settings: VoyageTypeSettings) -> pl.DataFrame:
     """A row for each traj_id, in rising order. What the model cannot judge is null."""
-    voyages, first = np.unique(traj_id, return_index=True)
+    voyages, first = np.unique(new.voyage, return_index=True)
     probability = np.full((len(voyages), len(GROUPS) + 1), np.nan)  # the last column is for UNKNOWN_GROUP
     best = np.full(len(voyages), UNKNOWN_GROUP)
     if fitted:
-        evidence, segments, _ = _evidence(fitted, new, traj_id)
+        evidence, segments, _ = _evidence(fitted, new)
         probability[:, fitted["groups"]] = np.exp(_log_probability(evidence, segments, fitted["sharpness"]))
         best = np.nanargmax(probability, axis=1)
     names, each, declared = pl.Series([*GROUPS, None]), np.arange(len(voyages)), new.declared[first].astype(int)
@@ -77,9 +75,9 @@ def _inputs(segments: Description) -> np.ndarray:
     return np.hstack([segments.embedding, *segments.statistics.swapaxes(0, 1)])
 
 
-def _evidence(fitted: Arrays, segments: Description, traj_id: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _evidence(fitted: Arrays, segments: Description) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each voyage: the mean log vote of its segments for each group, their number, and its declared group."""
-    _, first, voyage, counts = np.unique(traj_id, return_index=True, return_inverse=True, return_counts=True)
+    _, first, voyage, counts = np.unique(segments.voyage, return_index=True, return_inverse=True, return_counts=True)
     total = np.zeros((len(counts), len(fitted["groups"])))
     np.add.at(total, voyage, np.log(Forest.among(fitted).predict(_inputs(segments)) + LEAST_VOTE))
     return total / counts[:, None], counts, segments.declared[first]

@@ -14,7 +14,9 @@ class AnomalySettings(Group):
     horizon_s: float = setting(180, "`route` counts a difference in velocity as the distance run in this time.", gt=0)
     floor_m: float = setting(50, "`route` adds this to distances, so that metres off a narrow lane are no alarm.", gt=0)
     min_group_segments: int = setting(
-        30, "A ship is compared with all traffic if its group has fewer training segments than this.", ge=1
+        30,
+        "A group needs this many training segments for a reference of its own, and as many held-out for a scale.",
+        ge=1,
     )
     trees: int = setting(200, "Trees in the isolation forest.", ge=1, le=1000)
     driver_share: float = setting(0.2, "Feature groups with this share of a score are named as drivers.", gt=0, le=1)

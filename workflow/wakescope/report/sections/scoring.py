@@ -79,7 +79,7 @@ def _unusual_tracks(section: Section, model: Model, scores: Scores) -> None:
     segments = scores.segments.drop("embedding")
     peaks = top.select("traj_id", start="peak_at").join(segments, ["traj_id", "start"], maintain_order="left")
     section.heading("The most unusual tracks")
-    caption = "Segments above the 99th percentile (orange) among the others. Numbers mark the tracks shown below."
+    caption = "Segments above the 99th percentile (orange) among the others. Bold and numbered: the tracks below."
     section.figure("unusual_overview", overview_figure(model, segments, peaks), caption)
     section.text(
         "Orange is a voyage, with its most unusual segment in bold. Blue are the training segments whose paths lie "
