@@ -54,7 +54,7 @@ def fit_and_measure(count, dimensions):
         show(f"{size}: {name} fit with its neighbours ({labels.max() + 1} clusters)", fit_s, "CPU s", at_most=600)
         with timed() as took:
             metrics = measure(pool.space, labels, settings.measures)
-            pool.stability(method, PARAMETERS[name])
+            pool.stability(method, PARAMETERS[name], labels)
         assert not metrics["undefined"], metrics["undefined"]
         show(f"{size}: {name} measures with stability", took.cpu_s, "CPU s", at_most=300)
     show(f"{size}: peak memory", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20, "GB", at_most=4)

@@ -30,6 +30,14 @@ def test_clusters_in_structureless_data_are_unstable_yet_repeat_with_the_seed():
     np.testing.assert_array_equal(first.labels, second.labels)
 
 
+def test_stability_is_that_of_the_clusters_shown_and_not_of_the_refits_among_themselves():
+    vectors, truth = blobs(300, 16)
+    pool, parameters = Pool(Space(vectors), SETTINGS, seed=0), {"n_neighbors": 15, "resolution": 0.5}
+    halved = 2 * truth + np.arange(300) % 2
+    found = [pool.stability(METHODS["leiden"], parameters, labels) for labels in (truth, halved)]
+    assert found == pytest.approx([1, adjusted_rand_score(truth, halved)], abs=0.02)
+
+
 @pytest.mark.parametrize("count", [0, 1, 29])
 def test_too_few_segments_are_undefined_and_still_give_a_map(count):
     found = Pool(Space(blobs(count)[0]), SETTINGS, seed=0).cluster("leiden")

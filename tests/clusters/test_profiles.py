@@ -47,6 +47,11 @@ def test_within_is_said_only_when_nearly_all_segments_are(traffic, shore_m, word
     assert words in cluster_profiles(members, WORDING)["description"].item()
 
 
+def test_a_behaviour_with_fast_segments_among_the_slow_is_not_called_slow(traffic):
+    members = traffic[1].filter(mmsi=3).with_columns(speed_kn=pl.Series([2.0, 2.0, 12.0]))
+    assert cluster_profiles(members, WORDING)["description"].item().startswith("Mixed speeds (2.0 to 10.0 kn, typ")
+
+
 def test_risk_cells_average_every_point_where_it_lies(traffic):
     made, members = traffic
     cells = risk_cells(made.store, members, BOUNDS, cell_m=10)

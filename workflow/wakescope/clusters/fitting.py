@@ -1,6 +1,5 @@
 """One method on one pool: tuned, fitted, measured, and ready to assign other segments."""
 
-import itertools
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,7 +8,7 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 from wakescope.clusters.behaviour_map import NOISE, BehaviourMap, fit_map
-from wakescope.clusters.measures import measure
+from wakescope.clusters.measures import measure, why_undefined
 from wakescope.clusters.methods.base import Method, Parameters
 from wakescope.clusters.methods.registry import METHODS
 from wakescope.clusters.space import Space
@@ -33,18 +32,15 @@ class Pool:
 
     def cluster(self, name: str) -> Clustering:
         method, settings = METHODS[name], self.settings
-        if len(self.space) < settings.min_segments:
-            needed = f"`clustering.min_segments` is {settings.min_segments}"
-            return self._undefined(name, f"there are too few segments ({len(self.space)}; {needed})")
-        if not np.ptp(self.space.vectors, axis=0).any():
-            return self._undefined(name, "all segments have the same embedding")
+        if reason := self.space.why_unclusterable(settings.min_segments):
+            return self._undefined(name, reason)
         tuned = self._tune(name)
         found = method.fit(self.space, tuned.parameters, settings, self.seed)
         labels = numbered_by_size(found.labels)
         metrics = measure(self.space, labels, settings.measures)
         behaviour_map, agreement = fit_map(self.space.vectors, labels, method.metric, **settings.membership.plain())
         if not metrics["undefined"]:
-            metrics |= {"map_agreement": agreement, "stability": self.stability(method, tuned.parameters)}
+            metrics |= {"map_agreement": agreement, "stability": self.stability(method, tuned.parameters, labels)}
         metrics |= {
             "elbo": found.elbo,
             "parameters": as_text(tuned.parameters | found.chosen),
@@ -69,19 +65,13 @@ class Pool:
             self.seed,
         )
 
-    def stability(self, method: Method, parameters: Parameters) -> float | None:
-        """The mean ARI between refits, on the segments that both drew and not both called noise."""
-        refits = [
-            (rows, method.fit(space, parameters, self.settings, self.seed + 1 + turn).labels)
-            for turn, (rows, space) in enumerate(self._resamples)
-        ]
+    def stability(self, method: Method, parameters: Parameters, labels: np.ndarray) -> float | None:
+        """The mean ARI between `labels` and refits on part of the pool. Noise that stays noise earns nothing."""
         scores = []
-        for (rows, labels), (other_rows, other_labels) in itertools.combinations(refits, 2):
-            _, here, there = np.intersect1d(rows, other_rows, return_indices=True)
-            first, second = labels[here], other_labels[there]
-            kept = (first != NOISE) | (second != NOISE)
-            has_clusters = min(len(set(first) - {NOISE}), len(set(second) - {NOISE})) > 1
-            scores.append(adjusted_rand_score(first[kept], second[kept]) if has_clusters else 0.0)
+        for turn, (rows, space) in enumerate(self._resamples):
+            refit = method.fit(space, parameters, self.settings, self.seed + 1 + turn).labels
+            kept = (labels[rows] != NOISE) | (refit != NOISE)
+            scores.append(0.0 if why_undefined(refit) else adjusted_rand_score(labels[rows][kept], refit[kept]))
         return float(np.mean(scores)) if scores else None
 
     @cached_property

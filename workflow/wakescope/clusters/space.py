@@ -39,6 +39,11 @@ class Space:
     def __len__(self) -> int:
         return len(self.vectors)
 
+    def why_unclusterable(self, min_segments: int) -> str | None:
+        if len(self) < min_segments:
+            return f"there are too few segments ({len(self)}; `clustering.min_segments` is {min_segments})"
+        return None if np.ptp(self.vectors, axis=0).any() else "all segments have the same embedding"
+
     def save(self, folder: str | Path) -> None:
         """With the neighbours by each metric, which are searched for now if need be."""
         arrays = {"vectors": self.vectors}

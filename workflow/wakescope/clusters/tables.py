@@ -21,6 +21,7 @@ METRICS = pl.Schema(
     }
 )
 TRIALS = pl.Schema({**dict.fromkeys([*KEYS, "stage", "parameters"], pl.String()), "objective": pl.Float64()})
+UMAP = pl.Schema({"segment_id": pl.Int64(), "representation": pl.String(), "x": pl.Float32(), "y": pl.Float32()})
 
 
 def assign_all(

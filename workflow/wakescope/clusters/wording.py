@@ -9,13 +9,17 @@ COMPASS = ("north", "north-east", "east", "south-east", "south", "south-west", "
 # The length of the mean course vector when courses scatter by about 45 degrees.
 ONE_WAY = 0.75
 OFTEN = 0.25
+MIXED_SPEEDS = 3  # the fast tenth over the slow tenth
 
 
 def describe(profile: dict[str, Any], wording: WordingSettings) -> str:
     """Ranges and "within" hold for all but a tenth of the segments at each open end; other figures are medians."""
     speed_kn, turn = profile["speed_kn"], profile["turn_deg_min"]
+    low_kn, high_kn = profile["speed_low_kn"], profile["speed_high_kn"]
     pace = "Slow" if speed_kn < wording.slow_kn else "Fast" if speed_kn > wording.fast_kn else "Moderate speed"
-    parts = [f"{pace} ({profile['speed_low_kn']:.1f} to {profile['speed_high_kn']:.1f} kn)"]
+    parts = [f"{pace} ({low_kn:.1f} to {high_kn:.1f} kn)"]
+    if high_kn > max(MIXED_SPEEDS * low_kn, wording.slow_kn):
+        parts = [f"Mixed speeds ({low_kn:.1f} to {high_kn:.1f} kn, typically {speed_kn:.1f})"]
     if abs(profile["speed_change_kn"]) >= wording.speed_change_kn:
         parts.append("speeding up" if profile["speed_change_kn"] > 0 else "slowing down")
     if turn is not None and turn < wording.straight_deg_min:

@@ -48,7 +48,6 @@ def _load_section(folder: Path, *, few_colours: bool) -> dict[str, Any]:
         if block["kind"] in ("figure", "card"):
             png = (folder / f"{block['name']}.png").read_bytes()
             block["png_base64"] = base64.b64encode(_with_few_colours(png) if few_colours else png).decode()
-            block.setdefault("width", "")
     runs = [(kind, list(blocks)) for kind, blocks in groupby(section["blocks"], key=lambda block: block["kind"])]
     return {**section, "anchor": folder.name, "runs": runs}
 

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 # Okabe and Ito's palette. Beyond eight classes, tell them apart by marker or by a written number as well.
 PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#000000"]
+CLUSTER_COLOURS = [colour for colour in PALETTE if colour != "#F0E442"]  # yellow dots and tracks vanish on white
 GREY = "#999999"
 GROUP_COLOURS = {"cargo": PALETTE[0], "passenger": PALETTE[1], "sailing": PALETTE[2], "other": PALETTE[3], None: GREY}
 SEQUENTIAL = "viridis"

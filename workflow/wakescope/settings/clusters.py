@@ -134,9 +134,9 @@ class ClusterTuningSettings(Group):
 class MeasureSettings(Group):
     graph_neighbours: int = setting(15, "Links from each segment for conductance, modularity and UMAP.", ge=2, le=200)
     silhouette_points: int = setting(10_000, "Silhouette uses at most this many segments.", ge=20)
-    resamples: int = setting(3, "Refits that measure stability; under 2 turns it off.", full=5, ge=0)
+    resamples: int = setting(3, "Refits that measure stability; 0 turns it off.", full=5, ge=0)
     resample_share: float = setting(0.8, "The share of segments that each refit gets.", gt=0.5, lt=1)
-    resample_points: int = setting(2000, "Refits draw from at most this many segments.", full=10_000, ge=20)
+    resample_points: int = setting(5000, "Refits draw from at most this many segments.", full=10_000, ge=20)
 
 
 class MembershipSettings(Group):

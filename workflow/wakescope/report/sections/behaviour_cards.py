@@ -38,9 +38,10 @@ PLAIN_FEATURES = {
 def overview(results: BehaviourResults) -> pl.DataFrame:
     """A row for each behaviour. Counts are of all segments; the rest is of the pool."""
     counts = results.behaviours.group_by("cluster").agg(segments=pl.len(), vessels=pl.col("mmsi").n_unique())
-    profiles = results.of_named(results.profiles).filter(pl.col("cluster") != NOISE)
+    profiles, names = results.of_named(results.profiles).filter(pl.col("cluster") != NOISE), results.map.names
     return profiles.join(counts, on="cluster", maintain_order="left").select(
-        pl.col("cluster").map_elements(results.title, pl.String).alias("behaviour"),
+        pl.col("cluster").alias("no."),
+        *[pl.col("cluster").replace_strict(names, default="").alias("name")] * bool(names),
         "segments",
         "vessels",
         pl.col("speed_kn").cast(pl.Decimal(scale=1)).alias("knots"),

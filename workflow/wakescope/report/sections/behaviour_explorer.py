@@ -6,10 +6,11 @@ import numpy as np
 import polars as pl
 
 from wakescope.clusters.names import example_text
+from wakescope.maps.geodesy import padded
 from wakescope.report.charts import chart_lon, land_outline
-from wakescope.report.sections.behaviour_results import MOST_CLUSTERS, BehaviourResults
-from wakescope.report.sections.behaviour_umaps import FEATURE_TITLES
-from wakescope.report.style import GREY, GROUP_COLOURS, PALETTE
+from wakescope.report.sections.behaviour_results import BehaviourResults
+from wakescope.report.sections.behaviour_umaps import FEATURE_TITLES, number_places
+from wakescope.report.style import CLUSTER_COLOURS, GREY, GROUP_COLOURS
 
 # Drawn as SVG, which needs no graphics card and stays smooth up to about here.
 MOST_POINTS = 3000
@@ -26,7 +27,8 @@ def explorer_data(results: BehaviourResults) -> dict[str, Any]:
     west, south, east, north = results.bounds
     west, east = chart_lon([west, east], results.bounds).tolist()
     tracks = np.round((results.tracks(points["row"]) - (west, south)) * DEGREE_UNITS).astype(int)
-    land_lon, land_lat = land_outline(results.shapes, results.bounds)
+    land_lon, land_lat = land_outline(results.shapes, padded(results.bounds, max(results.size_m) / 2))
+    land_lon = pl.Series(chart_lon(np.array(land_lon, float), results.bounds), nan_to_null=True).to_list()
     return {
         "x": points["x"].cast(pl.Float64).round(2).to_list(),
         "y": points["y"].cast(pl.Float64).round(2).to_list(),
@@ -47,8 +49,8 @@ def explorer_data(results: BehaviourResults) -> dict[str, Any]:
         "degree_units": DEGREE_UNITS,
         "bounds": [west, south, east, north],
         "land": {"lon": land_lon, "lat": land_lat},
-        "numbered": MOST_CLUSTERS,
-        "palette": PALETTE,
+        "numbers": number_places(points),
+        "palette": CLUSTER_COLOURS,
         "grey": GREY,
         "group_colours": {group or "unknown": colour for group, colour in GROUP_COLOURS.items()},
     }

@@ -30,9 +30,11 @@ def add_measures(section: Section, results: BehaviourResults) -> None:
             section.table(name, titled.rename(lambda c: TITLES.get(c, c.replace("_", " "))), caption, folded=folded)
 
     metrics = results.metrics
-    compared = "; ".join(f"{name}: {REPRESENTATIONS[name]}" for name in dict.fromkeys(metrics["representation"]))
+    compared = ", ".join(f"'{name}' ({REPRESENTATIONS[name]})" for name in dict.fromkeys(metrics["representation"]))
     section.heading("How far to trust the clusters")
-    section.text(f"Each method clustered the same {results.named.height:,} segments, represented as {compared}.")
+    section.text(
+        f"Each method clustered the same {results.named.height:,} segments, in each representation: {compared}."
+    )
     for representation, method, reason in metrics.drop_nulls("undefined").select(*KEYS, "undefined").rows():
         section.text(f"{METHOD_TITLES[method]} on {representation} is undefined: {reason}.", warning=True)
     if results.recovery is not None:
@@ -49,7 +51,7 @@ def add_measures(section: Section, results: BehaviourResults) -> None:
         "cluster_measures",
         metrics.select(*KEYS, "clusters", "noise_share", "dbcv", "conductance", "modularity", "stability"),
         "DBCV above 0 means dense clusters with gaps between them. Low conductance and high modularity mean that"
-        " neighbours share a cluster. Stability is the ARI between refits on resampled segments: 1 is the same"
+        " neighbours share a cluster. Stability is the ARI with refits on part of the segments: 1 is the same"
         " clusters each time. A dash is undefined.",
         folded=False,
     )

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from wakescope.clusters.behaviour_map import NOISE
 from wakescope.report.sections.behaviour_results import METHOD_TITLES, MOST_CLUSTERS
-from wakescope.report.style import GREY, GROUP_COLOURS, PALETTE, new_figure
+from wakescope.report.style import CLUSTER_COLOURS, GREY, GROUP_COLOURS, new_figure
 
 MOST_POINTS = 10_000
 FEATURE_TITLES = {
@@ -33,10 +33,9 @@ def by_cluster_and_group(members: pl.DataFrame) -> Figure:
     figure, panels = _panels(len(by_method) + len(groups))
     for axes, part in zip(panels, by_method, strict=False):
         clusters = part["cluster"].to_numpy()
-        _scatter(axes, part, color=np.where(clusters == NOISE, GREY, np.array(PALETTE)[clusters % len(PALETTE)]))
-        numbered = part.filter(pl.col("cluster").is_between(0, MOST_CLUSTERS - 1))
+        _scatter(axes, part, color=np.where(clusters == NOISE, GREY, np.take(CLUSTER_COLOURS, clusters, mode="wrap")))
         box = {"facecolor": "white", "alpha": 0.6, "pad": 0.5, "linewidth": 0}
-        for cluster, x, y in numbered.group_by("cluster").agg(pl.col("x", "y").median()).sort("cluster").rows():
+        for cluster, x, y in number_places(part):
             axes.text(x, y, str(cluster), fontsize=7, ha="center", va="center", bbox=box, in_layout=False)
         axes.set_title(METHOD_TITLES[part["method"][0]])
     for axes, group in zip(panels[len(by_method) :], groups, strict=True):
@@ -44,6 +43,14 @@ def by_cluster_and_group(members: pl.DataFrame) -> Figure:
         _scatter(axes, points.filter(ship_group=group), color=GROUP_COLOURS[group], s=_size(points))
         axes.set_title(group)
     return figure
+
+
+def number_places(points: pl.DataFrame) -> list[tuple[int, float, float]]:
+    """Where each cluster's number goes: on one of its own points, since the middle of a split cluster may be empty."""
+    x, y = pl.col("x"), pl.col("y")
+    central = ((x - x.median()) ** 2 + (y - y.median()) ** 2).arg_min()
+    numbered = points.filter(pl.col("cluster").is_between(0, MOST_CLUSTERS - 1))
+    return numbered.group_by("cluster").agg(x.get(central), y.get(central)).sort("cluster").rows()
 
 
 def by_feature(members: pl.DataFrame) -> Figure:
