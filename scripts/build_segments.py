@@ -8,7 +8,6 @@ from wakescope.features.store_build import StoreBuilder
 from wakescope.jobs import job, progress
 from wakescope.settings.features import FeatureSettings
 from wakescope.storage.atomic import atomic_folder
-from wakescope.storage.parts import write_parts
 from wakescope.storage.records import read_record
 from wakescope.storage.tables import read_table, scan_table, write_table
 
@@ -17,11 +16,10 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0]):
     split, bounds = read_table(snakemake.input.split), read_record(snakemake.input.extent)["bounds"]
-    paths = progress(snakemake.input.features, "segments")
     with atomic_folder(snakemake.output.store) as folder:
         builder = StoreBuilder(folder, split, bounds, FeatureSettings(**snakemake.params.features))
-        statistics = builder.add_days((date.fromisoformat(Path(path).stem), scan_table(path)) for path in paths)
-        write_parts(statistics, snakemake.output.statistics)
+        for path in progress(snakemake.input.features, "segments"):
+            builder.add_day(date.fromisoformat(Path(path).stem), scan_table(path))
         segments, audit = builder.finish()
     write_table(segments, snakemake.output.segments)
     write_table(audit, snakemake.output.audit)

@@ -55,8 +55,8 @@ def positions_to_segments(folder, vessels, shapes, grids, settings, watch):
     with watch.stage("segments"):
         (folder / "segments").mkdir()
         store = StoreBuilder(folder / "segments", split, bounds, settings.features)
-        days = ((day, scan_table(path)) for day, path in daily(folder, "features").items())
-        write_parts(store.add_days(days), folder / "segment_statistics.parquet")
+        for day, path in daily(folder, "features").items():
+            store.add_day(day, scan_table(path))
         write_table(store.finish()[0], folder / "segments.parquet")
 
 

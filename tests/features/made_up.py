@@ -95,7 +95,7 @@ def made_up_traffic(days=5, ships=12, points=310, seed=0, home=HOME):
 
 
 def run_features(folder, tracks, vessels, by="day", settings=SETTINGS, grids=None):
-    """The feature stage. Writes segments/, segments.parquet and segment_statistics.parquet under `folder`."""
+    """The feature stage. Writes segments/ and segments.parquet under `folder`."""
     days: dict[date, pl.DataFrame] = by_day(tracks)
     traffic = pl.concat(ship_days(rows.lazy(), settings.segments) for rows in days.values())
     split = choose_split(traffic, vessels, list(days), SplitSettings(by=by))
@@ -108,16 +108,24 @@ def run_features(folder, tracks, vessels, by="day", settings=SETTINGS, grids=Non
     store_folder = Path(folder, "segments")
     store_folder.mkdir(parents=True)
     builder = StoreBuilder(store_folder, split, bounds, settings)
-    statistics = pl.concat(builder.add_days((day, rows.lazy()) for day, rows in features.items()))
+    for day, rows in features.items():
+        builder.add_day(day, rows.lazy())
     segments, audit = builder.finish()
     write_table(segments, Path(folder, "segments.parquet"))
-    write_table(statistics, Path(folder, "segment_statistics.parquet"))
+    points = pl.concat(features.values())
+    statistics = (
+        segments.join(points, "traj_id")
+        .filter(pl.col("timestamp").is_between("start", "end"))
+        .group_by("segment_id")
+        .agg(pl.col("speed", "density_all", "dcpa_0").mean().name.suffix("_mean"))
+        .sort("segment_id")
+    )
     return SimpleNamespace(
         folder=store_folder,
         store=SegmentStore.open(store_folder),
         segments=segments,
         statistics=statistics,
-        features=pl.concat(features.values()),
+        features=points,
         vessels=vessels,
         split=split,
         density=density,

@@ -3,7 +3,6 @@ import polars as pl
 import pytest
 
 from tests.features.made_up import made_up_store, made_up_traffic, run_features
-from wakescope.features.table import statistics_columns
 
 
 def fitted(run):
@@ -74,7 +73,5 @@ def test_only_the_full_set_sees_the_own_type_and_size(tmp_path):
         for run in (before, after):
             x, names = run.store.batch(rows, feature_set)[0], run.store.layout(feature_set).columns
             channels = {name: x[..., place].tobytes() for place, name in enumerate(names) if x[..., place].any()}
-            seen.append(
-                (channels, run.statistics[rows].select(statistics_columns(feature_set, run.statistics.columns)).rows())
-            )
-        assert [old == new for old, new in zip(*seen, strict=True)] == [feature_set != "full"] * 2
+            seen.append(channels)
+        assert (seen[0] == seen[1]) == (feature_set != "full")

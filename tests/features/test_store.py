@@ -25,7 +25,7 @@ from wakescope.errors import InputError
 from wakescope.features import segments as cutting
 from wakescope.features.layout import Scaler
 from wakescope.features.store import SegmentStore, finish_store
-from wakescope.features.table import FEATURE_SETS, FEATURES, SHIP_GROUPS, features_of, statistics_columns
+from wakescope.features.table import FEATURE_SETS, FEATURES, SHIP_GROUPS, features_of
 from wakescope.maps.grids import Grids
 from wakescope.maps.shapes import Shapes
 
@@ -137,15 +137,21 @@ def test_missing_values_have_a_flag_and_layers_not_given_no_channel(run):
 def test_a_status_that_training_never_saw_takes_the_slot_for_the_rest(run, tmp_path):
     run.store.scaler.save(tmp_path / "scaler.json")
     features = by_day(run.features)[NOON.date()]
-    table, store = cutting.segments_in_memory(features, Scaler.load(tmp_path / "scaler.json"), SETTINGS)
+    scaler = Scaler.load(tmp_path / "scaler.json")
+
+    def cut(features):
+        (segments,) = cutting.cut_segments(features.lazy(), scaler.origin, SETTINGS)
+        return segments.table, SegmentStore(segments.arrays, scaler)
+
+    table, store = cut(features)
     assert table.equals(run.segments.head(table.height).select(table.columns))
     assert np.array_equal(store.batch(range(len(store)), "full")[0], run.store.batch(range(len(store)), "full")[0])
-    _, store = cutting.segments_in_memory(features.with_columns(status=7), store.scaler, SETTINGS)
+    _, store = cut(features.with_columns(status=7))
     layout = store.layout("full")
     assert [layout.columns[c] for c in layout.players["status"] if store.batch([0], "full")[0][0, 0, c]] == [
         "status=rest"
     ]
-    assert cutting.segments_in_memory(features.clear(), store.scaler, SETTINGS)[1].batch([], "full")[0].size == 0
+    assert cut(features.clear())[1].batch([], "full")[0].size == 0
 
 
 @pytest.mark.parametrize("home", [(179.99, -17), (-120, 80)])
@@ -158,26 +164,6 @@ def test_positions_keep_their_centimetres(tmp_path, home):
     assert run.store.raw(rows, "rel_x") == pytest.approx(metres * np.sin(np.radians(bearing)), abs=0.05)
     assert run.store.raw(rows, "rel_y") == pytest.approx(metres * np.cos(np.radians(bearing)), abs=0.05)
     assert channels(run)["lon"].to_numpy() == pytest.approx(channels(run)["x"].to_numpy(), abs=0.05)
-
-
-def test_statistics_match_a_group_by(run):
-    points = run.features.with_columns(segment=np.repeat(np.arange(len(run.store)), run.segments["steps"]))
-    for column in ("lat", "x", "dist_1", "angular_difference"):
-        value = pl.col(column).cast(pl.Float64)
-        expected = points.group_by("segment", maintain_order=True).agg(
-            mean=value.mean(), std=value.std(0), min=value.min(), max=value.max()
-        )
-        for statistic in expected.drop("segment"):
-            found = run.statistics[f"{column}_{statistic.name}"].to_numpy()
-            assert found == pytest.approx(
-                statistic.to_numpy(), rel=1e-4, abs=1e-3 if column == "x" else 1e-6, nan_ok=True
-            )
-    assert (
-        run.statistics["status"].to_list()
-        == points.group_by("segment", maintain_order=True).first()["status"].to_list()
-    )
-    assert len(statistics_columns("motion", run.statistics.columns)) == 20
-    assert {"status", "antenna_risk_1_max"} < set(statistics_columns("debiased", run.statistics.columns))
 
 
 def test_environments_quarter_the_training_segments(run):

@@ -88,7 +88,6 @@ rule build_segments:
     output:
         store=directory(f"{WORK}/segments"),
         segments=f"{RESULTS}/segments.parquet",
-        statistics=f"{WORK}/segment_statistics.parquet",
         audit=f"{WORK}/audit/segments.parquet",
     log:
         f"{LOGS}/build_segments.log",
@@ -200,7 +199,7 @@ rule report_encounters:
         runtime=10,
     params:
         code=code("report_encounters"),
-        encounters=settings.encounters.plain(),
+        encounters=settings.encounters.plain("radius_m", "closest_calls"),
         simulated=settings.simulated,
     script:
         "../../scripts/report_encounters.py"

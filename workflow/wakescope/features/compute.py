@@ -52,7 +52,12 @@ def feature_slices(
         track = scene.track_of(np.arange(pairs.rows.start, pairs.rows.stop))
         lon, lat = points["lon"].to_numpy(), points["lat"].to_numpy()
         x, y = frame.to_metres(lon, lat)
-        place = {"x": x, "y": y, **grids.features(lon, lat), **density.features(lon, lat, fold[track])}
+        place: dict[str, np.ndarray] = {
+            "x": x,
+            "y": y,
+            **grids.features(lon, lat),
+            **density.features(lon, lat, fold[track]),
+        }
         yield (
             points.hstack([pl.Series(name, values, pl.Float32, nan_to_null=True) for name, values in place.items()])
             .hstack(scene.ships.select("ship_type", "ship_group", "length", "width")[track])

@@ -73,7 +73,7 @@ def _smooth_into(log_density: Array, points: Array, scale_by_row: Array, sigma_c
     padded = np.pad(points, (reach, reach + TILE_CELLS))
     for top in range(0, points.shape[0], TILE_CELLS):
         strip = padded[top : top + band.shape[1]]
-        occupied = strip.any(axis=0)
+        occupied = strip.max(axis=0)
         for left in range(0, points.shape[1], TILE_CELLS):
             if occupied[left : left + band.shape[1]].any():
                 tile = log_density[top : top + TILE_CELLS, left : left + TILE_CELLS]

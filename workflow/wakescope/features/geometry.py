@@ -131,4 +131,4 @@ def bearing_sector(rel_bearing_deg: Array, bow_sector_deg: float) -> Array:
     """The index into `table.SECTORS`."""
     from_bow_edge = on_circle(rel_bearing_deg + bow_sector_deg / 2)
     edges = (bow_sector_deg, 180, 180 + bow_sector_deg)
-    return np.sum([from_bow_edge >= edge for edge in edges], axis=0, dtype=np.uint8)
+    return np.array([from_bow_edge >= edge for edge in edges]).sum(axis=0, dtype=np.uint8)

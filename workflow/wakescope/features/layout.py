@@ -97,7 +97,7 @@ class Layout:
         return [*names, f"{column}_present"] if column in self.scaler.flagged else names
 
     def _channels_by(self, key: Callable[[Feature], str]) -> dict[str, list[int]]:
-        groups = defaultdict(list)
+        groups: dict[str, list[int]] = defaultdict(list)
         for feature, _, place in self._sources:
             groups[key(feature)].extend(range(place.start, place.stop))
         return dict(groups)

@@ -1,14 +1,13 @@
-"""Statistics of each segment, and the scaler that those of the training segments add up to."""
+"""The moments of each segment, and the scaler that those of the training segments add up to."""
 
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
 from wakescope.features.geometry import Array
 from wakescope.features.layout import ABSENT, UNKNOWN, Scaler
 from wakescope.features.store import SegmentArrays, column_order
-from wakescope.features.table import DEVIATION_FLOORS, STATISTICS, has_statistics, stored_columns
+from wakescope.features.table import DEVIATION_FLOORS, stored_columns
 from wakescope.settings.features import FeatureSettings
 
 
@@ -19,37 +18,17 @@ class Moments:
     count: Array
     mean: Array
     std: Array
-    min: Array
-    max: Array
 
     @classmethod
     def of(cls, values: Array) -> "Moments":
         missing = np.isnan(values)
         count = values.shape[2] - missing.sum(axis=2, dtype=np.int32)
-        least, most = np.fmin.reduce(values, axis=2), np.fmax.reduce(values, axis=2)
+        least = np.fmin.reduce(values, axis=2)
         # Measured from the least value, so that float32 keeps a small spread around a large mean.
         above = np.fmax(values - least[..., None], 0)
         mean = above.sum(axis=2) / np.maximum(count, 1)
         variance = np.einsum("scp,scp->sc", above, above) / np.maximum(count, 1) - mean**2
-        return cls(count, least + mean, np.where(count, np.sqrt(np.maximum(variance, 0)), np.nan), least, most)
-
-
-def segment_statistics(arrays: SegmentArrays, moments: Moments, origin: list[float], neighbours: int) -> pl.DataFrame:
-    declared, (value_columns, code_columns) = stored_columns(neighbours), column_order(neighbours)
-    columns = {}
-    for place, column in enumerate(value_columns):
-        for statistic in STATISTICS if has_statistics(declared[column]) else ():
-            values = getattr(moments, statistic)[:, place]
-            if column in ("lon", "lat") and statistic != "std":
-                values = (values.astype(np.float64) + origin[column == "lat"] + 180) % 360 - 180
-            else:
-                values = values.astype(np.float32)
-            columns[f"{column}_{statistic}"] = values
-    status = arrays.codes[:, code_columns.index("status")]
-    votes = np.bincount((np.arange(len(status))[:, None] * 256 + status).ravel(), minlength=len(status) * 256)
-    votes = votes.reshape(-1, 256)[:, :UNKNOWN]
-    usual = pl.Series("status", votes.argmax(axis=1), pl.UInt8).set(pl.Series(~votes.any(axis=1)), None)
-    return pl.DataFrame(columns, nan_to_null=True).with_columns(usual)
+        return cls(count, least + mean, np.where(count, np.sqrt(np.maximum(variance, 0)), np.nan))
 
 
 class ScalerFit:

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from wakescope.features.geometry import Array, east_north_m
-from wakescope.features.layout import ABSENT, UNKNOWN, Scaler
+from wakescope.features.layout import ABSENT, UNKNOWN
 from wakescope.features.ranges import batches, expand, starts
-from wakescope.features.store import SegmentArrays, SegmentStore, column_order
+from wakescope.features.store import SegmentArrays, column_order
 from wakescope.features.table import SHIP_GROUPS, Feature, stored_columns
 from wakescope.maps.geodesy import wrap_lon
 from wakescope.settings.features import FeatureSettings
@@ -24,14 +24,6 @@ class Segments:
     arrays: SegmentArrays
     points_read: int
     points_in_short_tails: int
-
-
-def segments_in_memory(
-    features: pl.DataFrame, scaler: Scaler, settings: FeatureSettings
-) -> tuple[pl.DataFrame, SegmentStore]:
-    """One day's segments and their store, under a scaler that was fitted before."""
-    segments = _cut(features, 0, scaler.origin, settings)
-    return segments.table, SegmentStore(segments.arrays, scaler)
 
 
 def cut_segments(features: pl.LazyFrame, origin: list[float], settings: FeatureSettings) -> Iterator[Segments]:

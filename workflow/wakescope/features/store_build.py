@@ -1,6 +1,5 @@
 """All days' features into the segment store and its tables, a slice at a time."""
 
-from collections.abc import Iterable, Iterator
 from datetime import date
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import polars as pl
 
 from wakescope.features.day_split import TRAIN
 from wakescope.features.environments import ENVIRONMENT_BINS, environment_codes, environment_edges
-from wakescope.features.scaling import Moments, ScalerFit, segment_statistics
+from wakescope.features.scaling import Moments, ScalerFit
 from wakescope.features.segments import Segments, cut_segments
 from wakescope.features.store import finish_store
 from wakescope.maps.geodesy import centre_of
@@ -21,7 +20,7 @@ _MEANS = {"density_all": "density", "hour_of_day": "hour", "x": "x", "y": "y"}
 
 
 class StoreBuilder:
-    """Run through `add_days`, then call `finish`."""
+    """Call `add_day` for each day in order, then `finish`."""
 
     def __init__(self, folder: Path, split: pl.DataFrame, bounds: Bounds, settings: FeatureSettings) -> None:
         self.origin = list(centre_of(bounds))
@@ -31,28 +30,24 @@ class StoreBuilder:
         self._tables: list[pl.DataFrame] = []
         self._audits: list[pl.DataFrame] = []
 
-    def add_days(self, days: Iterable[tuple[date, pl.LazyFrame]]) -> Iterator[pl.DataFrame]:
-        """Stores each day's features as segments, and yields their statistics."""
-        for day, features in days:
-            split = self._split.filter(day=day).drop("day")
-            read = kept = short = 0
-            for segments in cut_segments(features, self.origin, self.settings):
-                yield self._add(segments, split)
-                read += segments.points_read
-                kept += int(segments.arrays.lengths.sum())
-                short += segments.points_in_short_tails
-            dropped = {"too_short_for_a_segment": short}
-            self._audits.append(audit_rows("segments", "all", day, read=read, kept=kept, dropped=dropped))
+    def add_day(self, day: date, features: pl.LazyFrame) -> None:
+        split = self._split.filter(day=day).drop("day")
+        read = kept = short = 0
+        for segments in cut_segments(features, self.origin, self.settings):
+            self._add(segments, split)
+            read += segments.points_read
+            kept += int(segments.arrays.lengths.sum())
+            short += segments.points_in_short_tails
+        dropped = {"too_short_for_a_segment": short}
+        self._audits.append(audit_rows("segments", "all", day, read=read, kept=kept, dropped=dropped))
 
-    def _add(self, segments: Segments, split: pl.DataFrame) -> pl.DataFrame:
+    def _add(self, segments: Segments, split: pl.DataFrame) -> None:
         table = segments.table.join(split, "mmsi", "left", maintain_order="left")
         moments = Moments.of(segments.arrays.values)
         segments.arrays.append_to(self.folder)
         self._fit.add(segments.arrays, moments, (table["split"] == TRAIN).to_numpy())
         means = {name: moments.mean[:, self._fit.value_columns.index(column)] for column, name in _MEANS.items()}
         self._tables.append(table.hstack(pl.DataFrame(means)))
-        statistics = segment_statistics(segments.arrays, moments, self.origin, self.settings.neighbours.count)
-        return table.select("segment_id").hstack(statistics)
 
     def finish(self) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The table of segments, in the store's order, and the audit."""

@@ -75,7 +75,6 @@ FEATURES = (
     Feature("hour_of_day", "h", "sin/cos", "time", "hour", "debiased", period=24),
     Feature("month_of_year", "month", "sin/cos", "time", "season", "debiased", period=12),
 )
-STATISTICS = ("mean", "std", "min", "max")
 
 
 def features_of(feature_set: str) -> list[Feature]:
@@ -90,20 +89,3 @@ def stored_columns(neighbours: int) -> dict[str, Feature]:
         for feature_set in ("full", "debiased")
         for column in feature.columns(neighbours, feature_set)
     }
-
-
-def has_statistics(feature: Feature) -> bool:
-    return feature.encoding == "z-score" or feature.name == "angular_difference"
-
-
-def statistics_columns(feature_set: str, available: list[str]) -> list[str]:
-    """Those of segment_statistics.parquet's columns, `available`, that `feature_set` may see."""
-    neighbours = sum(name.removeprefix("dist_").removesuffix("_mean").isdecimal() for name in available)
-    features = features_of(feature_set)
-    wanted = [
-        f"{column}_{statistic}"
-        for feature in features
-        for column in feature.columns(neighbours, feature_set)
-        for statistic in STATISTICS
-    ]
-    return [name for name in [*wanted, *(feature.name for feature in features)] if name in available]

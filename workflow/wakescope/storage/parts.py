@@ -20,7 +20,7 @@ def write_parts(parts: Iterable[pl.DataFrame], path: str | Path) -> None:
         write_table(first, path)
         return
     with atomic_file(path) as partial:
-        waiting = []
+        waiting: list[Path] = []
         for part in chain([first, second], parts):
             waiting.append(partial.with_name(f"part-{len(waiting)}"))
             part.write_parquet(waiting[-1], compression="lz4", statistics=False)
