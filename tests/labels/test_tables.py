@@ -108,6 +108,13 @@ def test_a_job_that_cannot_run_says_why(tmp_path, rows, settings, message):
         run(saved(fleet().head(rows), tmp_path), **settings)
 
 
+@pytest.mark.parametrize(("length", "message"), [(pl.lit(0), "only gaps"), (pl.concat_list("width"), "several values")])
+def test_a_feature_that_is_no_measure_is_refused(tmp_path, length, message):
+    fleet().with_columns(length=length).write_parquet(tmp_path / "ships.parquet")
+    with pytest.raises(InputError, match=message):
+        run(tmp_path / "ships.parquet", features=["length", "width"])
+
+
 @pytest.mark.parametrize("features", [["LOA", "Width"], ["Width", "LOA"]])
 def test_a_saved_codebook_labels_another_data_set_in_its_own_scheme(tmp_path, features):
     run(saved(fleet(), tmp_path), labels="type").save(tmp_path)

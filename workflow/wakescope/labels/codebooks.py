@@ -60,7 +60,9 @@ def fit_codebooks(values: Points, job: LabellingJob, seed: int) -> dict[str, Cod
     scaler = Scaler.fit(values)
     points = scaler.apply(values[np.random.default_rng(seed).permutation(len(values))[: job.fit_items]])
     search = _search(points, job.k, job, seed)
-    codebooks = {method: Codebook(scaler, *best) for method in job.methods if (best := _best_partition(method, search))}
+    codebooks: dict[str, Codebook] = {
+        method: Codebook(scaler, *best) for method in job.methods if (best := _best_partition(method, search))
+    }
     if job.refine and (first := codebooks.get(job.methods[0])):
         clusters = first.partition.assign(points)
         parts = {}

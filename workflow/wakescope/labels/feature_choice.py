@@ -8,15 +8,16 @@ from wakescope.errors import InputError
 from wakescope.labels.columns import as_numbers, is_identifier, stray_words, why_no_feature
 from wakescope.labels.schemes import Labels
 from wakescope.labels.sources import ROW, Source
+from wakescope.settings.labelling import LabellingJob
 
 # A column of numbers may hold stray words such as "unknown", which are then gaps.
 STRAY_SHARE = 0.25
 
 
 def listed_features(
-    names: list[str], source: Source, identifiers: set[str], schemes: Mapping[str, Labels], *, may_be_empty: bool
+    job: LabellingJob, source: Source, identifiers: set[str], schemes: Mapping[str, Labels]
 ) -> list[str]:
-    columns = list(dict.fromkeys(source.column(name, "features") for name in names))
+    columns = list(dict.fromkeys(source.column(name, "features") for name in job.features or []))
     for column in columns:
         where = f"{source.where('features')}, column `{column}`"
         if column in identifiers or is_identifier(column):
@@ -25,8 +26,8 @@ def listed_features(
             raise InputError(f"{where} is also under `labels`, so it would give the answer away. Leave it out.")
         if not _is_numeric(source.table[column]):
             raise InputError(f"{where} holds text such as {stray_words(source.table[column])[0]!r}, not numbers.")
-        if not as_numbers(source.table[column]).count() and not may_be_empty:
-            raise InputError(f"{where} is empty.")
+        if not as_numbers(source.table[column], job.positive).count() and not job.hydrophone:
+            raise InputError(f"{where} has only gaps.")
     return columns
 
 

@@ -51,8 +51,7 @@ def gather_items(
     if job.features is None and not job.hydrophone:
         features, left_out = default_features(source, identifiers, schemes)
     else:
-        features = listed_features(job.features or [], source, identifiers, schemes, may_be_empty=bool(job.hydrophone))
-        left_out = {}
+        features, left_out = listed_features(job, source, identifiers, schemes), {}
     if not features and windows is None:
         reasons = "".join(f" `{column}` is left out: {reason}." for column, reason in left_out.items())
         raise InputError(f"{source.where('features')} has no numeric column to cluster on.{reasons}")

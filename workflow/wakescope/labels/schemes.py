@@ -1,6 +1,6 @@
 """Labelling schemes: a column as it is, a user's value lists and ranges, or a built-in one."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -31,7 +31,7 @@ LENGTH_CLASSES = Scheme(
 )
 
 
-def _by_code(code: pl.Expr, codes: Mapping[str, list[int] | range]) -> pl.Expr:
+def _by_code(code: pl.Expr, codes: Mapping[str, Sequence[int]]) -> pl.Expr:
     labels = {number: label for label, numbers in codes.items() for number in numbers}
     return code.replace_strict(labels, default=None, return_dtype=pl.String)
 

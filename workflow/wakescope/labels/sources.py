@@ -35,7 +35,10 @@ class Source:
         return f"Setting `{self.setting}.{key}`: {self.path}"
 
     def column(self, name: str, key: str) -> str:
-        return find_column(self.table, name, self.where(key))
+        column = find_column(self.table, name, self.where(key))
+        if self.table[column].dtype.is_nested():
+            raise InputError(f"{self.where(key)}, column `{column}` holds several values a row. Give each a column.")
+        return column
 
     def clips(self) -> list[Clip]:
         """One per row: the whole file, unless the table has `from_s` and `to_s`."""
