@@ -1,27 +1,37 @@
-"""The training loop against a plain eager float32 loop over torch's stock layers, on made-up segments.
+"""The training loop against a plain eager float32 loop over torch's stock layers, then `quick` beside full size.
 
-With a GPU it times that instead of the CPU, and then needs neither polars nor pydantic.
+With a GPU it times that instead of the CPU. The two sizes learn from the built-in harbour, or from the run in the
+folder given as an argument (`results/<name>`).
 """
 
+import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import torch
 
 from tests.benchmarks.measure import show, timed
-from tests.encoders.made_up import TRAINING, MadeUpStore, blueprint_of
+from tests.encoders.made_up import JUDGING, TRAINING, MadeUpStore, blueprint_of
 from tests.encoders.stock import stock_autoencoder
-from wakescope.encoders.batches import Segments
+from tests.evaluation.stores import random_store
+from tests.running import run_workflow
+from wakescope.encoders.batches import Segments, draw_blueprint
 from wakescope.encoders.loop import run_epoch, shuffled_batches
 from wakescope.encoders.networks import Autoencoder
 from wakescope.encoders.resume import Checkpoints
 from wakescope.encoders.step import Stepper, open_fabric
-from wakescope.evaluation.stages import pretrain
+from wakescope.evaluation.examples import Examples
+from wakescope.evaluation.stages import best_score, finetune, pretrain
+from wakescope.features.store import SegmentStore
+from wakescope.settings.base import with_full_defaults
+from wakescope.settings.encoders import GmaeSettings, TrainingSettings
 
 FULL = TRAINING | {"learning_rate": 0.001, "compile": True, "patience": 99}
 PAPER_EPOCH_SEGMENTS = 369_000
+CPU_STEPS = 300  # of each stage at full size, which would take an hour otherwise
 
 
 def plain_loop(blueprint, segments):
@@ -42,46 +52,56 @@ def plain_loop(blueprint, segments):
     return epoch
 
 
-def our_epochs(blueprint, store, train_segments, **changes):
+def our_epochs(blueprint, store, examples, **changes):
     """Each epoch's loss, and the median seconds of those after the first, with validation and checkpoint."""
     ends = []
     with tempfile.TemporaryDirectory() as folder:
-        examples, checkpoints = store.examples(train_segments, 256), Checkpoints(Path(folder), "")
-        network = Autoencoder(blueprint)
+        network, checkpoints = Autoencoder(blueprint), Checkpoints(Path(folder), "")
         history = pretrain(network, store, examples, FULL | changes, checkpoints, lambda _: ends.append(time.time()))
     return np.array([epoch["train_loss"] for epoch in history]), np.median(np.diff(ends))
 
 
-def bench_gpu(store, steps=400, epochs=6):
-    print(torch.cuda.get_device_name())
-    blueprint, count = blueprint_of("gmae_rex", store), 32 * steps
-    train = store.part(0, count)
+def plain_epochs(blueprint, store, examples, steps, epochs, mask_seed):
+    train, losses, seconds = examples.train, [], []
     epoch = plain_loop(blueprint, Segments(store, blueprint, train.rows, train.environment("densityhour16")).hold())
-    plain_losses, seconds = [], []
+    torch.manual_seed(mask_seed)
     for number in range(epochs):
         with timed() as took:
-            plain_losses.append(epoch(shuffled_batches(count, 32, 1, np.random.default_rng([0, number]))))
+            losses.append(epoch(shuffled_batches(len(train), 32, steps, np.random.default_rng([0, number]))))
         seconds.append(took.wall_s)
-    plain_s = np.median(seconds[1:])
-    show("plain loop, batch 32", count / plain_s, "seg/s")
+    return np.array(losses), np.median(seconds[1:])
+
+
+def bench_gpu(store, examples, steps=300, epochs=6):
+    print(torch.cuda.get_device_name())
+    blueprint, examples = (
+        blueprint_of("gmae_rex", store),
+        replace(examples, train=examples.train.where(slice(32 * steps))),
+    )
+    (plain, plain_s), (again, _) = (plain_epochs(blueprint, store, examples, steps, epochs, seed) for seed in (0, 1))
+    show("plain loop, batch 32", 32 * steps / plain_s, "seg/s")
+    show("plain loop, other masks: largest gap in an epoch's loss", 100 * np.abs(again / plain - 1).max(), "%")
     for name, compiled in (("CUDA graphs", False), ("CUDA graphs, compiled", True)):
-        losses, epoch_s = our_epochs(blueprint, store, count, max_epochs=epochs, compile=compiled)
-        show(f"{name}: speed over the plain loop", plain_s / epoch_s, "times", at_least=5 if compiled else None)
-        show(f"{name}: largest gap in an epoch's loss", 100 * np.abs(losses / plain_losses - 1).max(), "%", at_most=5)
-        print("  losses", losses.round(4), "plain", np.round(plain_losses, 4))
+        losses, epoch_s = our_epochs(
+            blueprint, store, examples, max_epochs=epochs, min_epoch_steps=steps, compile=compiled
+        )
+        show(f"{name}: speed over the plain loop", plain_s / epoch_s, "times", at_least=5)
+        show(f"{name}: largest gap in an epoch's loss", 100 * np.abs(losses / plain - 1).max(), "%", at_most=5)
+        print("  losses", losses.round(4), "plain", plain.round(4))
+
+
+def bench_papers_epoch():
+    store = MadeUpStore(count=8192, steps=120, width=74, groups=16)
     for batch_size in (32, 128):
         blueprint = blueprint_of("gmae_rex", store, batch_size=batch_size)
-        _, epoch_s = our_epochs(blueprint, store, PAPER_EPOCH_SEGMENTS, max_epochs=2)
-        show(f"an epoch of {PAPER_EPOCH_SEGMENTS:,} segments, batch {batch_size}", epoch_s, "s", at_most=10)
+        _, epoch_s = our_epochs(blueprint, store, store.examples(PAPER_EPOCH_SEGMENTS, 256), max_epochs=2)
+        show(f"an epoch of {PAPER_EPOCH_SEGMENTS:,} made-up segments, batch {batch_size}", epoch_s, "s", at_most=10)
 
 
 def bench_cpu(rounds=7):
-    from tests.evaluation.stores import random_store
-    from wakescope.settings.encoders import ModelSettings
-
     torch.set_num_threads(1)
     store, order = random_store(256), np.arange(256).reshape(8, 32)
-    full, quick = blueprint_of("gmae_rex", store), blueprint_of("gmae_rex", store, **ModelSettings().gmae_rex.plain())
+    full, quick = blueprint_of("gmae_rex", store), blueprint_of("gmae_rex", store, **GmaeSettings().plain())
     streamed, held = Segments(store, full, np.arange(256)), Segments(store, quick, np.arange(256)).hold()
     fabric = open_fabric(streamed.device, mixed_precision=False)
     full_step, quick_step = (Stepper(Autoencoder(blueprint), fabric, FULL) for blueprint in (full, quick))
@@ -108,8 +128,36 @@ def bench_cpu(rounds=7):
     show("quick size: reading from memory, of a step", 100 * cpu_s["quick data"] / cpu_s["quick"], "%", at_most=5)
 
 
+def bench_sizes(name, store, examples, seeds):
+    bound = {} if torch.cuda.is_available() else {"max_steps": CPU_STEPS}
+    sizes = {
+        "quick": (GmaeSettings(), TrainingSettings()),
+        "full" + f" ({CPU_STEPS} steps a stage)" * bool(bound): (
+            GmaeSettings(**with_full_defaults(GmaeSettings, {})),
+            TrainingSettings(**with_full_defaults(TrainingSettings, bound)),
+        ),
+    }
+    for size, (model, settings) in sizes.items():
+        scores, training = [], settings.plain() | JUDGING
+        with tempfile.TemporaryDirectory() as folder, timed() as took:
+            for seed in range(seeds):
+                network = Autoencoder(draw_blueprint("gmae_rex", model.plain(), store, "debiased", seed))
+                checkpoints = Checkpoints(Path(folder), "")
+                pretrain(network, store, examples, training, checkpoints)
+                scores.append(best_score(finetune(network, store, examples, training, checkpoints)[1]))
+        show(f"{name}, {size}: pretraining and fine-tuning", took.cpu_s / seeds, "CPU s")
+        show(f"{name}, {size}: validation macro-F1, mean of {np.round(scores, 2)}", np.mean(scores))
+
+
 if __name__ == "__main__":
-    if torch.cuda.is_available():
-        bench_gpu(MadeUpStore(count=8192, steps=120, width=74, groups=16))
-    else:
-        bench_cpu()
+    with tempfile.TemporaryDirectory() as scratch:
+        if not sys.argv[1:]:
+            run_workflow(scratch, {"name": "simulated", "harbour": {}}, "results/simulated/work/encoders/examples")
+        results = Path(sys.argv[1]) if sys.argv[1:] else Path(scratch, "results/simulated")
+        data = SegmentStore.open(results / "work/segments"), Examples.load(results / "work/encoders/examples")
+        if torch.cuda.is_available():
+            bench_gpu(*data)
+            bench_papers_epoch()
+        else:
+            bench_cpu()
+        bench_sizes(results.name, *data, seeds=3 if torch.cuda.is_available() else 1)

@@ -20,6 +20,7 @@ STORE = MadeUpStore()
 EXAMPLES = STORE.examples()
 # Some of a GPU's kernels add in no fixed order.
 SAME = {"rtol": 0, "atol": 0.02 if torch.cuda.is_available() else 0}
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 
 class Killed(Exception):
@@ -132,7 +133,7 @@ def test_steps_equal_those_of_a_plain_radam_loop():
     segments = Segments(STORE, blueprint, np.arange(192)).hold()
     ours, plain = Autoencoder(blueprint), Autoencoder(blueprint).to(segments.device)
     stepper = Stepper(ours, open_fabric(segments.device, mixed_precision=False), TRAINING)
-    optimiser = torch.optim.RAdam(plain.parameters(), lr=TRAINING["learning_rate"])
+    optimiser = torch.optim.RAdam(plain.parameters(), lr=TRAINING["learning_rate"], capturable=stepper.use_graph)
     for batch in segments.batches(np.arange(192).reshape(12, 16)):
         stepper(batch)
         optimiser.zero_grad()
@@ -141,7 +142,19 @@ def test_steps_equal_those_of_a_plain_radam_loop():
     torch.testing.assert_close(copy_weights(ours), copy_weights(plain), rtol=0, atol=1e-4)
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@needs_gpu
+@pytest.mark.parametrize("name", TABLE_12)
+def test_a_compiled_network_learns_as_an_eager_one(name, tmp_path):
+    def final_losses(compiled):
+        network = Autoencoder(tiny(name, STORE, dropout=0.0))
+        training, checkpoints = TRAINING | {"compile": compiled, "max_epochs": 8}, Checkpoints(tmp_path, "")
+        first = pretrain(network, STORE, EXAMPLES, training, checkpoints)
+        return [first[-1]["validation"], finetune(network, STORE, EXAMPLES, training, checkpoints)[1][-1]["train_loss"]]
+
+    assert final_losses(compiled=True) == pytest.approx(final_losses(compiled=False), rel=0.15, abs=0.05)
+
+
+@needs_gpu
 def test_a_step_never_waits_for_the_gpu():
     blueprint = tiny("gmae_rex", STORE)
     segments = Segments(STORE, blueprint, np.arange(192)).hold()

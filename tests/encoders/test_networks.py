@@ -55,6 +55,24 @@ def test_a_padded_segment_scores_as_the_same_segment_unpadded(name):
     torch.testing.assert_close(padded.embed(X, valid), short.embed(X[:, :7], valid[:, :7]))
 
 
+@pytest.mark.parametrize("name", TABLE_12)
+def test_no_loss_or_gradient_reads_a_value_on_the_host(name):
+    """Tensors on the meta device have no values, so whatever would wait for a GPU fails here."""
+    blueprint, batch = tiny(name, STORE), [tensor.to("meta") for tensor in (X, VALID, TARGET)]
+    for network in (Autoencoder(blueprint).to("meta"), Classifier(blueprint, 3).to("meta")):
+        assert all(part.is_meta for part in torch.autograd.grad(network(*batch), list(network.parameters())))
+
+
+@pytest.mark.parametrize("name", TABLE_12)
+def test_mixed_precision_gives_nearly_the_same_loss_in_float32(name):
+    def loss(halves):
+        network = Autoencoder(tiny(name, STORE, dropout=0.0))
+        with torch.autocast("cpu", torch.bfloat16, enabled=halves):
+            return network(X, VALID, TARGET)
+
+    torch.testing.assert_close(loss(True), loss(False), rtol=0.02, atol=0)
+
+
 def test_masked_batch_norm_is_batch_norm_of_the_valid_steps():
     torch.testing.assert_close(MaskedBatchNorm(8)(X, VALID)[VALID], torch.nn.BatchNorm1d(8)(X[VALID]))
 

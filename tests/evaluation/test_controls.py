@@ -13,7 +13,7 @@ TEST = np.arange(300, 600)
 
 def controls(store, labels, feature_set="debiased"):
     train, validation = (Part(rows, labels[rows], rows, rows) for rows in (np.arange(200), np.arange(200, 300)))
-    settings = JUDGING | {"tree_rounds": 10, "tree_leaves": 4}
+    settings = JUDGING | {"tree_rounds": 6, "tree_leaves": 4}
     predictions = predict_controls(store, Examples(train, validation, ["a", "b"], []), TEST, feature_set, [0], settings)
     return {run.model: np.mean(predicted == labels[TEST]) for run, predicted in predictions.items()}
 

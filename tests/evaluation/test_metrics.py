@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from wakescope.evaluation.metrics import VesselBootstrap, confusion, score
+from wakescope.evaluation.bootstrap import VesselBootstrap
+from wakescope.evaluation.metrics import confusion, score
 
 
 def test_scores_equal_scikit_learns():
@@ -30,13 +31,14 @@ def test_more_segments_of_the_same_vessels_do_not_narrow_the_interval():
     assert once == pytest.approx((0.7, 0.7 - half_width, 0.7 + half_width), abs=0.015)
 
 
-def test_intervals_cover_the_true_accuracy_when_vessels_differ():
+@pytest.mark.parametrize("count", [10, 60])
+def test_intervals_cover_the_true_accuracy_when_vessels_differ(count):
     random, covered = np.random.default_rng(0), []
-    for _ in range(200):
-        vessels = np.arange(60).repeat(random.integers(1, 30, 60))
-        _, low, high = accuracy_interval(random.random(len(vessels)) < random.beta(1.4, 0.6, 60)[vessels], vessels)
+    for _ in range(400):
+        vessels = np.arange(count).repeat(random.geometric(0.1, count))
+        _, low, high = accuracy_interval(random.random(len(vessels)) < random.beta(1.4, 0.6, count)[vessels], vessels)
         covered.append(low <= 0.7 <= high)
-    assert 0.9 <= np.mean(covered) < 0.99
+    assert 0.92 <= np.mean(covered) < 0.99
 
 
 def test_too_few_vessels_get_no_interval():

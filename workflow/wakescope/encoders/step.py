@@ -35,7 +35,7 @@ class Stepper:
         vector_to_parameters(self.vector.data, self.parameters)
         self.vector.grad = torch.zeros_like(self.vector)
         self.optimiser = torch.optim.RAdam(
-            [self.vector], lr=training["learning_rate"], foreach=False, capturable=on_gpu
+            [self.vector], lr=training["learning_rate"], foreach=False, capturable=self.use_graph
         )
         self.optimiser.step()  # creates its state; a gradient of zero moves nothing
         self.moments: dict[str, Tensor] = self.optimiser.state[self.vector]

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from wakescope.evaluation.bootstrap import VesselBootstrap
 from wakescope.evaluation.examples import ENVIRONMENTS, Part
-from wakescope.evaluation.metrics import METRICS, VesselBootstrap, confusion
+from wakescope.evaluation.metrics import METRICS, confusion
 from wakescope.evaluation.predictions import KEY, Predictions, Run
 from wakescope.evaluation.runs import ENCODER_STAGES
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from wakescope.evaluation.metrics import MIN_BOOTSTRAP_VESSELS
+from wakescope.evaluation.bootstrap import MIN_BOOTSTRAP_VESSELS
 
 NAMES = {
     "gmae_rex": "GMAE-REx",

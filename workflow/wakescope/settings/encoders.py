@@ -109,7 +109,7 @@ class TrainingSettings(Group):
     )
     mixed_precision: bool = setting(True, "Train in bfloat16 on a GPU that has it.")
     cuda_graphs: bool = setting(True, "On a GPU, replay each training step as one CUDA graph.")
-    compile: bool = setting(False, "On a GPU, compile the network first. It needs a C compiler.", full=True)
+    compile: bool = setting(False, "On a GPU, compile the network first. It takes half a minute and a C compiler.")
 
 
 class SearchSettings(Group):

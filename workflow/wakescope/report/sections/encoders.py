@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from matplotlib.figure import Figure
 
-from wakescope.evaluation.metrics import MIN_BOOTSTRAP_VESSELS
+from wakescope.evaluation.bootstrap import MIN_BOOTSTRAP_VESSELS
 from wakescope.evaluation.verdict import NAMES
 from wakescope.report.section import Section
 from wakescope.report.style import GREY, PALETTE, new_figure
