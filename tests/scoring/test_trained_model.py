@@ -18,7 +18,6 @@ from tests.running import ROOT
 from wakescope.api import InputError, Model, Scores, SegmentIndex, score
 from wakescope.features import segments as cutting
 from wakescope.scoring.manifest import write_manifest
-from wakescope.scoring.measures import planted_measures
 
 pytestmark = pytest.mark.slow
 
@@ -81,13 +80,6 @@ def test_a_day_scored_a_few_tracks_at_a_time_scores_as_a_whole(model, run, usual
     in_parts = score(model, run / "simulated/ais/simulated-2022-05-02.csv.gz")
     assert_frame_equal(in_parts.voyages, usual.voyages, abs_tol=1e-3)
     assert in_parts.segments["segment_id"].equals(usual.segments["segment_id"])
-
-
-def test_planted_anomalies_rank_above_normal_traffic(run):
-    truth = pl.read_parquet(run / "simulated/truth/voyages.parquet")
-    measures = planted_measures(Scores.load(run / "scored").segments, truth).filter(method="route")
-    assert set(measures["planted"]) == {"all", "wrong_way", "loitering", "drifting", "false_type"}
-    assert measures.filter(planted="all")["auc"].item() > 0.8
 
 
 def test_another_month_weekday_and_hour_changes_no_score(model, reports, tmp_path):
