@@ -65,6 +65,12 @@ def test_examples_that_are_gone_or_noise_get_a_message(named):
     assert messages[-1] == '"Tug" has no example left, and names nothing.'
 
 
+def test_the_first_example_breaks_a_tie_wherever_its_column_stands(tmp_path):
+    examples = "211000002 at 2024-06-01 10:05,211000001 at 2024-06-01 10:05"
+    (tmp_path / "names.csv").write_text(f"example_10,example_2,name\n{examples},Pilot\u00a0run\n", encoding="utf-8")
+    assert attach_names(read_names(tmp_path / "names.csv"), clustered(4, 2, 2, 1, 1, 1))[0] == {4: "Pilot run"}
+
+
 def test_a_table_typed_in_a_german_spreadsheet_reads_the_same(tmp_path):
     text = "Our names\r\nNAME;Example 1;Example 2\r\nFähre ;211000002 at 01.06.2024 13:05 +02:00;\r\n;;\r\n"
     (tmp_path / "names.csv").write_text(text, encoding="cp1252", newline="")

@@ -45,6 +45,7 @@ def test_too_few_segments_give_a_section_with_the_reason(behaviours_of, tmp_path
     assert section.findings == [
         "Behaviours are undefined: there are too few segments (72; `clustering.min_segments` is 100)."
     ]
+    assert any(block.get("text", "").endswith("is 100): kNN-Leiden on 'behaviour'.") for block in section.blocks)
     assert not {"card", "widget"} & {block["kind"] for block in section.blocks}
 
 

@@ -105,6 +105,13 @@ def test_a_cell_shows_the_digits_that_matter(column, value, shown):
     assert section.blocks[0]["rows"] == [[shown]]
 
 
+def test_numbers_written_as_text_are_treated_as_numbers():
+    section = Section("Part", simulated=False)
+    columns = {"share": ["28%", None], "km": ["1,140.5", "-2"], "ship": ["7", "Anna"], "day": ["2024-06-01"] * 2}
+    section.table("table", pl.DataFrame(columns), "")
+    assert section.blocks[0]["numeric"] == [True, True, False, False]
+
+
 def test_pictures_too_large_for_the_page_lose_colours_and_keep_their_look(tmp_path, monkeypatch):
     section, (figure, axes) = Section("Part", simulated=False), new_figure(size_in=(3, 3))
     axes.scatter(*np.random.default_rng(0).random((2, 2000)), c=range(2000), s=5)

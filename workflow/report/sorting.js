@@ -5,7 +5,7 @@ for (const head of document.querySelectorAll("table.sortable th")) {
     for (const other of head.parentElement.cells) other.ariaSort = null;
     head.ariaSort = sign > 0 ? "ascending" : "descending";
     const text = row => row.cells[head.cellIndex].textContent;
-    const number = row => Number(text(row).replaceAll(",", ""));
+    const number = row => parseFloat(text(row).replaceAll(",", ""));
     const order = head.classList.contains("number")
       ? (a, b) => number(a) - number(b)
       : (a, b) => text(a).localeCompare(text(b), "en", {numeric: true});

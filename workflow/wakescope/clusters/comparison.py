@@ -7,7 +7,7 @@ import polars as pl
 from sklearn.metrics import adjusted_rand_score, fowlkes_mallows_score, normalized_mutual_info_score
 
 from wakescope.clusters.behaviour_map import NOISE
-from wakescope.clusters.tables import KEYS, clusterings
+from wakescope.clusters.tables import GROUPS_ALONE, KEYS, clusterings
 from wakescope.labels.mapping import accuracy_per_label, chance_accuracy, map_clusters
 
 CONFOUNDS = {
@@ -16,7 +16,6 @@ CONFOUNDS = {
     "vessel": pl.col("mmsi"),
     "ship_group": pl.col("ship_group"),
 }
-GROUPS_ALONE = {"representation": "ship_group", "method": "control"}
 MAPPINGS = {"one_to_one": True, "many_to_one": False}
 
 

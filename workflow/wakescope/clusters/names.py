@@ -52,7 +52,9 @@ def read_names(path: str | Path) -> list[Entry]:
     except InputError as error:
         raise InputError(f"{SETTING}: {error}") from error
     columns = [column for column in table.columns if name_key(column).startswith("example")]
+    columns.sort(key=lambda column: (len(name_key(column)), name_key(column)))  # by number, since order breaks ties
     name = pl.col(find_column(table, "name", where)).cast(pl.String).str.replace(r"^'([=+@-])", "$1")
+    name = name.str.replace_all(r"\s+", " ")
     if not columns:
         raise InputError(f"{where} has no column `example_1`. Start from clusters/names_template.csv.")
     named = table.select(name.alias("name"), text=pl.concat_list(pl.col(columns).cast(pl.String)).list.drop_nulls())

@@ -10,6 +10,7 @@ from wakescope.clusters.distances import as_points, from_centres
 
 ASSIGNED_ROWS = 20_000
 KEYS = ["representation", "method"]
+GROUPS_ALONE = {"representation": "ship_group", "method": "control"}  # the last row of recovery.parquet
 METRICS = pl.Schema(
     {
         **dict.fromkeys(KEYS, pl.String()),

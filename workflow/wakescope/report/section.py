@@ -46,7 +46,7 @@ class Section:
                 "caption": self._marked(caption),
                 "folded": folded,
                 "columns": table.columns,
-                "numeric": [dtype.is_numeric() for dtype in table.dtypes],
+                "numeric": [_is_numeric(column) for column in table],
                 "rows": [
                     [_cell(column, value) for column, value in row.items()]
                     for row in table.head(MAX_TABLE_ROWS).iter_rows(named=True)
@@ -99,6 +99,13 @@ def _write_for_snakemake_report(block: dict[str, Any], folder: Path) -> None:
     if block["kind"] == "table":
         page = templates().get_template("table_page.html.j2").render(block=block)
         (folder / f"{block['name']}.html").write_text(page, encoding="utf-8")
+
+
+def _is_numeric(column: pl.Series) -> bool:
+    """Numbers that a section has already written out, such as 28% or 1,140.5, align and sort as numbers too."""
+    if column.dtype == pl.String:
+        return column.count() > 0 and column.str.contains(r"^(-?[0-9][0-9,]*(\.[0-9]+)?%?|\u2013)$").all()
+    return column.dtype.is_numeric()
 
 
 def _cell(column: str, value: object) -> str:

@@ -35,8 +35,11 @@ def add_measures(section: Section, results: BehaviourResults) -> None:
     section.text(
         f"Each method clustered the same {results.named.height:,} segments, in each representation: {compared}."
     )
-    for representation, method, reason in metrics.drop_nulls("undefined").select(*KEYS, "undefined").rows():
-        section.text(f"{METHOD_TITLES[method]} on {representation} is undefined: {reason}.", warning=True)
+    which = pl.format("{} on '{}'", pl.col("method").replace(METHOD_TITLES), "representation").str.join(", ")
+    for reason, clusterings in (
+        metrics.drop_nulls("undefined").group_by("undefined", maintain_order=True).agg(which).rows()
+    ):
+        section.text(f"Undefined, since {reason}: {clusterings}.", warning=True)
     if results.recovery is not None:
         table(
             "behaviour_recovery",

@@ -4,7 +4,7 @@ import polars as pl
 
 from wakescope.clusters.behaviour_map import NOISE
 from wakescope.clusters.names import names_template
-from wakescope.clusters.tables import KEYS
+from wakescope.clusters.tables import GROUPS_ALONE, KEYS
 from wakescope.clusters.wording import OFTEN
 from wakescope.report.section import Section
 from wakescope.report.sections import behaviour_umaps
@@ -69,7 +69,10 @@ def _add_findings(section: Section, results: BehaviourResults) -> None:
             f"{row['accuracy']:.0%} on '{row['representation']}' (chance {row['chance']:.0%})"
             for row in recovered.iter_rows(named=True)
         )
-        section.finding(f"Clusters recover the simulator's true behaviours with a mean recall of {scores}.")
+        section.finding(
+            f"Clusters recover the simulator's true behaviours with a mean recall of {scores}. The ship group alone"
+            f" gives {results.recovery.filter(**GROUPS_ALONE)['accuracy'].item():.0%}."
+        )
 
 
 def _add_behaviours(section: Section, results: BehaviourResults) -> None:
