@@ -12,12 +12,11 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from measure import show, timed
 from pyais.exceptions import AISBaseException
 from pyais.stream import IterMessages
 
-sys.path.insert(0, str(Path(__file__).parents[2]))
 from tests.ais.samples import fix, read, voyage
+from tests.benchmarks.measure import show, timed
 from wakescope.ais import nmea
 from wakescope.ais.cache import fragments, store
 from wakescope.ais.decode import decode_file
@@ -124,7 +123,7 @@ def national_day(rows, folder):
         ):
             write_dma(stream, size)
         for area in areas:
-            command = [sys.executable, __file__, "--ingest", str(path), area]
+            command = [sys.executable, "-m", __spec__.name, "--ingest", str(path), area]
             took[size, area], peak_gb = map(float, subprocess.check_output(command).split())
             what = f"Zipped DMA day, {size:,} rows, {'one fjord' if area == 'box' else 'no area'}"
             show(f"{what}: CPU time", took[size, area], "s")

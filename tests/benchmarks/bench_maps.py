@@ -3,8 +3,8 @@
 import numpy as np
 import pyproj
 import shapely
-from measure import show, timed
 
+from tests.benchmarks.measure import show, timed
 from wakescope.maps.grids import Grids
 from wakescope.maps.raster import Raster
 from wakescope.maps.shapes import Shapes

@@ -10,7 +10,9 @@ from wakescope.storage.times import DateOrder
 # Names as `name_key` gives them, the most telling first.
 OBVIOUS_NAMES = {
     "mmsi": "mmsi userid mmsinumber sourcemmsi shipmmsi vesselmmsi ssvid",
-    "timestamp": "timestamp basedatetime datetime msgtime positiontime positiontimestamp tstamp time epoch unixtime ts t date",
+    "timestamp": (
+        "timestamp basedatetime datetime msgtime positiontime positiontimestamp tstamp time epoch unixtime ts t date"
+    ),
     "date": "date",
     "lon": "lon longitude long lng x",
     "lat": "lat latitude y",

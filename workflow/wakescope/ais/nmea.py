@@ -37,8 +37,8 @@ def read_log(member: Member, source: AisSource, settings: IngestSettings) -> Ite
     waiting = np.zeros(0, lines.SENTENCE)
     for block, stop in _with_next_line(member.blocks):
         text = np.frombuffer(block, np.uint8)
-        # A sentence takes a line, and at least 16 bytes of it.
-        sentences = np.zeros(len(waiting) + min(np.count_nonzero(text == 10), len(text) // 16) + 2, lines.SENTENCE)
+        # A sentence takes at least 16 bytes. Zeros that are never touched take no memory.
+        sentences = np.zeros(len(waiting) + len(text) // 16 + 2, lines.SENTENCE)
         sentences[: len(waiting)] = waiting
         found, line_kinds = lines.scan_lines(text, stop, carried, sentences[len(waiting) :])
         sentences = sentences[: len(waiting) + found]

@@ -33,13 +33,11 @@ def scan_lines(text: Bytes, stop: int, carried: NDArray[np.int64], sentences: ND
     found = 0
     start = _skip_blanks(text, 0)
     while start < stop:
-        end = start
-        while end < len(text) and text[end] != NEWLINE:
-            end += 1
+        end = _find(text, start, len(text), NEWLINE)
         following = _skip_blanks(text, end)
         carried[0] += 1
         begin = start
-        while begin < end and not _begins_sentence(text, begin, end):
+        while begin < end and (text[np.uint64(begin)] > DOLLAR or not _begins_sentence(text, begin, end)):
             begin += 1
         if begin == end:
             kind = _read_other_line(text, start, end, carried)
@@ -57,11 +55,8 @@ def scan_lines(text: Bytes, stop: int, carried: NDArray[np.int64], sentences: ND
 @njit(cache=True, forceinline=True)
 def _read_sentence(text: Bytes, begin: int, end: int, sentence: np.void) -> tuple[int, int]:
     """`!AIVDM,parts,part,id,channel,payload,fill*checksum`. Returns the kind of line, and where the sentence ends."""
-    star, checksum = begin + 1, 0
-    while star < end and text[star] != STAR:
-        checksum ^= text[star]
-        star += 1
-    if star + 2 >= end or checksum != _hex(text[star + 1]) * 16 + _hex(text[star + 2]):
+    star = _find(text, begin, end, STAR)
+    if not _is_intact(text, begin, star, end):
         return BAD_CHECKSUM, end
     parts, at = _number(text, begin + 7, star)
     part, ids = _number(text, at + 1, star)
@@ -72,11 +67,11 @@ def _read_sentence(text: Bytes, begin: int, end: int, sentence: np.void) -> tupl
         return MALFORMED_LINE, end
     payload = sentence["payload"]
     for index in range(payload_end - at):
-        character = text[at + index]
+        character = text[np.uint64(at + index)]
         if not (48 <= character <= 87 or 96 <= character <= 119):
             return MALFORMED_LINE, end
         if index < KEPT_CHARACTERS:
-            payload[index] = character
+            payload[np.uint64(index)] = character
     sentence["parts"], sentence["part"] = parts, part
     sentence["length"], sentence["fill_bits"] = payload_end - at, fill_bits
     sentence["thread"] = _hash(text, begin + 1, begin + 8) * 31 + _hash(text, ids, at) if parts > 1 else 0
@@ -120,16 +115,13 @@ def _read_other_line(text: Bytes, start: int, end: int, carried: NDArray[np.int6
     at = start if text[start] == DOLLAR else tags
     if at < end and _starts_with(text, at, GATEHOUSE_STAMP):
         fields = np.zeros(10, np.int64)  # date, time, ms, country, region, station
-        star, checksum = at + 1, 0
-        while star < end and text[star] != STAR:
-            checksum ^= text[star]
-            star += 1
+        star = _find(text, at, end, STAR)
+        intact = _is_intact(text, at, star, end)
         at += len(GATEHOUSE_STAMP)
         for index in range(len(fields)):
             fields[index], _ = _number(text, at, star)
             at = _field_end(text, at, star) + 1
         day = _day_number(fields[0], fields[1], fields[2])
-        intact = star + 2 < end and checksum == _hex(text[star + 1]) * 16 + _hex(text[star + 2])
         if not intact or day < 0 or fields[3] > 23 or fields[4] > 59 or fields[5] > 60 or fields[6] > 999:
             carried[1:] = 0
             return MALFORMED_LINE if intact else BAD_CHECKSUM
@@ -145,8 +137,7 @@ def _read_other_line(text: Bytes, start: int, end: int, carried: NDArray[np.int6
 def _read_tags(text: Bytes, start: int, end: int) -> tuple[int, int, int, int, int]:
     """Stamp, clock, station and group from the tag blocks, and where those begin. Their checksums may be dummies."""
     stamp, clock, station, group = 0, NO_TIME, 0, 0
-    while start < end and text[start] != BACKSLASH:
-        start += 1
+    start = _find(text, start, end, BACKSLASH)
     for at in range(start, end - 3):
         if text[at + 2] == COLON and text[at] in (BACKSLASH, COMMA):
             value_end = at + 3
@@ -287,9 +278,23 @@ def _starts_with(text: Bytes, at: int, word: Bytes) -> bool:
 
 @njit(cache=True, forceinline=True)
 def _field_end(text: Bytes, at: int, end: int) -> int:
-    while at < end and text[at] != COMMA:
+    return _find(text, at, end, COMMA)
+
+
+@njit(cache=True, forceinline=True)
+def _find(text: Bytes, at: int, end: int, character: int) -> int:
+    """`end` if it is not there. An unsigned index spares numba's test for a negative one."""
+    while at < end and text[np.uint64(at)] != character:
         at += 1
     return at
+
+
+@njit(cache=True, forceinline=True)
+def _is_intact(text: Bytes, begin: int, star: int, end: int) -> bool:
+    checksum = 0
+    for at in range(begin + 1, star):
+        checksum ^= text[np.uint64(at)]
+    return star + 2 < end and checksum == _hex(text[star + 1]) * 16 + _hex(text[star + 2])
 
 
 @njit(cache=True, forceinline=True)

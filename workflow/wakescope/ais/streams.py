@@ -110,7 +110,8 @@ def _whole_lines(blocks: Iterator[bytes], where: str, max_line_bytes: int) -> It
     rest = b""
     for block in blocks:
         end = block.rfind(b"\n") + 1
-        lines, rest = (rest + memoryview(block)[:end], block[end:]) if end else (b"", rest + block)
+        lines = b"" if not end else rest + memoryview(block)[:end] if rest else block[:end]  # one copy at most
+        rest = block[end:] if end else rest + block
         start = 0
         while len(lines) - start > max_line_bytes or len(rest) > max_line_bytes:
             start = lines.rfind(b"\n", start, start + max_line_bytes + 1) + 1

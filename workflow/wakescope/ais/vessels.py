@@ -54,8 +54,11 @@ def read_register(path: Path) -> pl.DataFrame:
 
 def _most_frequent(ships: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
     """On a tie the smaller value wins, whatever the order of the files."""
+    table = ships.lazy()
     for names in VOTED_TOGETHER:
-        votes = facts.drop_nulls(names).group_by("mmsi", *names).agg(pl.sum("reports"))
-        winners = votes.sort(-pl.col("reports"), *names).unique("mmsi", keep="first").drop("reports")
-        ships = ships.join(winners, on="mmsi", how="left", maintain_order="left")
-    return ships
+        votes = facts.lazy().drop_nulls(names).group_by("mmsi", *names).agg(pl.sum("reports"))
+        winners = (
+            votes.sort(-pl.col("reports"), *names).unique("mmsi", keep="first", maintain_order=True).drop("reports")
+        )
+        table = table.join(winners, on="mmsi", how="left", maintain_order="left")
+    return table.collect(engine="in-memory")
