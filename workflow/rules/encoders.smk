@@ -1,4 +1,4 @@
-"""Encoders: pretraining, probe and fine-tuning for each, the winner's representations, and the scores."""
+# Encoders: pretraining, probe and fine-tuning for each, the winner's representations, and the scores.
 
 
 include: "encoders_inputs.smk"

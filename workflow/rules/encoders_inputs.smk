@@ -1,4 +1,4 @@
-"""Which runs the encoder rules make, and the settings that each kind gets."""
+# Which runs the encoder rules make, and the settings that each kind gets.
 
 STORE = f"{WORK}/segments"
 RUNS = f"{WORK}/encoders"

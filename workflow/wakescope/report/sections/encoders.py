@@ -60,10 +60,11 @@ def encoders_section(
 def _add_scores(section: Section, tables: dict[str, pl.DataFrame], verdict: dict[str, Any]) -> None:
     summary, metric = tables["summary"].sort("feature_set", "control", "label"), verdict["metric"]
     splits = [split for split in ("test", "validation") if split in summary["split"]]
+    seeds = "from one seed" if summary["seeds"][0] == 1 else f"means over {summary['seeds'][0]} seeds"
     section.text(
-        "The task is to tell a vessel's group from ten minutes of its track. `debiased` features leave out its type "
+        "The task is to tell a vessel's group from one segment of its track. `debiased` features leave out its type "
         "and size, but hold its status, position and surroundings; `motion` holds only how it moves. Scores are "
-        f"means over {summary['seeds'][0]} seed(s), with {verdict['confidence']:.0%} intervals from resampling vessels "
+        f"{seeds}, with {verdict['confidence']:.0%} intervals from resampling vessels "
         f"and seeds (none under {MIN_BOOTSTRAP_VESSELS} vessels). Validation scores run high, as choices were made "
         "on them."
     )
