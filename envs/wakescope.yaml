@@ -7,6 +7,7 @@ dependencies:
   - python=3.11
   - pip
   - pip:
+      - backports.zstd==1.9.0
       - charset-normalizer==3.5.3
       - fastexcel==0.22.0
       - filelock==4.7.0
@@ -21,6 +22,7 @@ dependencies:
       - numba==0.68.1
       - numpy==2.4.6
       - optuna==5.1.0
+      - pillow==13.0.0
       - plotly==7.3.0
       - polars==2.2.0
       - pyais==3.3.1
@@ -48,4 +50,3 @@ dependencies:
       - umap-learn==0.6.1
       - urllib3==2.8.1
       - xarray==2026.9.0
-      - zstandard==0.26.0

@@ -21,7 +21,7 @@ STAGES = {
     "tracks": ("clean_tracks|gather_stops", ["tracks", "work/stops", "stops.parquet"]),
     "split, density": ("choose_split|fit_density", ["work/split.parquet", "work/density"]),
     "features": ("compute_features", ["features"]),
-    "segments": ("build_segments", ["work/segments", "segments.parquet", "work/segment_statistics.parquet"]),
+    "segments": ("build_segments", ["work/segments", "segments.parquet"]),
     "encounters": ("find_meetings|join_encounters", ["work/meetings", "encounters.parquet"]),
     "encoders": (r"\w+_encoder$|score_enc|choose_(ex|win)|pretrain|embed_seg", ["work/encoders", "encoders"]),
     "clusters": (r"\w+_clusters|\w*pool|embed_|name_beh", ["embeddings", "work/clusters", "clusters"]),

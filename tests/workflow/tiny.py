@@ -6,9 +6,7 @@ from pathlib import Path
 import polars as pl
 from polars.testing import assert_frame_equal
 
-TINY = {
-    "name": "tiny",
-    "harbour": {"days": 3, "traffic": 0.27},
+BRIEF = {
     "encoders": ["gmae_rex"],
     "training": {"max_epochs": 1, "min_epoch_steps": 4},
     "evaluation": {"extras_for": "none", "bootstrap_draws": 100, "tree_rounds": 10},
@@ -19,6 +17,11 @@ TINY = {
         "shap": {"segments": 8, "coalitions": 64},
         "umap": {"epochs": 20},
     },
+}
+TINY = {
+    "name": "tiny",
+    "harbour": {"days": 3, "traffic": 0.27},
+    **BRIEF,
     "hydrophones": {},
     "labelling": {
         "register": {

@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import os
 import resource
 import sys
 import time
@@ -50,8 +51,9 @@ def _peak_mb() -> float:
 def describe(error: Exception) -> str:
     if isinstance(error, InputError):
         return str(error)
-    if isinstance(error, OSError) and error.errno in NO_ROOM:
-        return f"There is no room to write the results ({error.strerror}). Free some space and run again."
+    for reason in map(os.strerror, NO_ROOM):  # by its words, since polars and GDAL raise errors of their own
+        if reason in str(error):
+            return f"There is no room to write the results ({reason}). Free some space and run again."
     return f"{type(error).__name__}: {error}"
 
 
