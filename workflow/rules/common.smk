@@ -1,4 +1,4 @@
-"""The run's settings, and the few helpers that every stage's rules use."""
+# The run's settings, and the few helpers that every stage's rules use.
 
 import shlex
 

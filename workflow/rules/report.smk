@@ -1,4 +1,4 @@
-"""The audit of all stages, the run's record, and the report."""
+# The audit of all stages, the run's record, and the report.
 
 
 include: "report_inputs.smk"

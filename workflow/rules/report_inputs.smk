@@ -1,4 +1,4 @@
-"""What the audit, the run's record and the report are made from."""
+# What the audit, the run's record and the report are made from.
 
 
 def audit_parts(wildcards):
