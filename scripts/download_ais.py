@@ -18,6 +18,7 @@ SERVICES = {"dma": dma_day, "noaa": noaa_day}
 def cut(national: Path, small: Path) -> None:
     from wakescope.ais.cut import cut_to_area
 
+    assert settings.area  # planning has made sure
     cut_to_area(national, settings.area, small, settings.ingest)
 
 

@@ -1,3 +1,4 @@
+import re
 import shutil
 from datetime import datetime, timedelta
 
@@ -55,7 +56,8 @@ def test_an_area_and_dates_give_positions_and_maps_and_nothing_is_fetched_twice(
         assert read_record(results / "work/map_check.json")["depth"][0]["covered_share"] == 1
 
         config["downloads"]["tries"] = 9
-        assert "Nothing to be done" in run_workflow(tmp_path, config, "--dry-run", "--", "positions")
+        planned = run_workflow(tmp_path, config, "--dry-run", "--", "positions")
+        assert set(re.findall(r"^(?:local)?rule (\w+):", planned, re.MULTILINE)) == {"record_run", "positions"}
 
         services.asked.clear()
         links = [str(path.relative_to(tmp_path)) for path in results.glob("work/downloads/**/*.*")]

@@ -48,6 +48,10 @@ def test_a_workbook_gives_the_sheet_with_the_expected_columns(tmp_path):
     assert read_user_table(tmp_path / "ships.xlsx", expected=["dwt"]).rows() == ROWS
 
 
+def test_a_name_that_looks_like_a_pattern_is_a_name(saved):
+    assert read_user_table(saved(b"*,^a.*$,ab\n1,2,x\n")).to_dicts() == [{"*": 1, "^a.*$": 2, "ab": "x"}]
+
+
 def test_codes_and_long_identifiers_stay_text(saved):
     assert read_user_table(saved(b"code,id\n007,12345678901234567891\n")).rows() == [("007", "12345678901234567891")]
 

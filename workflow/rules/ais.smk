@@ -1,4 +1,4 @@
-"""AIS files to each day's positions, the vessels, and the audit of both."""
+# AIS files to each day's positions, the vessels, and the audit of both.
 
 
 include: "ais_inputs.smk"

@@ -1,4 +1,4 @@
-"""Which files go to which job, and which days have traffic. Planning asks often, so the answers are kept."""
+# Which files go to which job, and which days have traffic. Planning asks often, so the answers are kept.
 
 import hashlib
 from functools import cache

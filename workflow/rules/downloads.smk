@@ -1,8 +1,7 @@
-"""Downloads. They are kept in resources/downloads/, and a rule's output is only a link to its file.
-
-So running a rule again fetches nothing. Addresses, waits and code are not params: they do not change the
-publisher's bytes, and a new link would run every later stage again.
-"""
+# Downloads. They are kept in resources/downloads/, and a rule's output is only a link to its file.
+#
+# So running a rule again fetches nothing. Addresses, waits and code are not params: they do not change the
+# publisher's bytes, and a new link would run every later stage again.
 
 
 include: "downloads_inputs.smk"

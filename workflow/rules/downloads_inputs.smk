@@ -1,4 +1,4 @@
-"""Where other stages find what a `download:` setting fetches."""
+# Where other stages find what a `download:` setting fetches.
 
 from datetime import date, timedelta
 

@@ -1,4 +1,4 @@
-"""Map layers: read once, checked against the traffic, and prepared for look-ups."""
+# Map layers: read once, checked against the traffic, and prepared for look-ups.
 
 from wakescope.settings.maps import VECTOR_LAYERS
 

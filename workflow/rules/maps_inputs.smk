@@ -1,4 +1,4 @@
-"""The files that the map rules read."""
+# The files that the map rules read.
 
 
 def map_file(source, layer):

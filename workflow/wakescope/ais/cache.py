@@ -23,7 +23,8 @@ def cache_key(path: str | Path, *depends_on: object) -> str:
 
 def store(parts: Iterable[Decoded], folder: Path) -> None:
     """Write facts.parquet, audit.parquet, and the reports as fragments called <day>.<number>.parquet."""
-    facts, audits = [], []
+    facts: list[pl.DataFrame] = []
+    audits: list[pl.DataFrame] = []
     buffered: list[pl.DataFrame] = []
     with atomic_folder(folder) as partial:
 

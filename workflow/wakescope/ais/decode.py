@@ -144,11 +144,12 @@ def _in_utc(batches: Iterable[Batch], timezone: str) -> Iterator[Batch]:
 
 def _sift(batch: Batch, area: Bounds | None, margin_m: float, tally: _Tally) -> Decoded:
     """Drop and count what is no position report, and cut the rest to the area."""
-    lon, lat, is_fix = pl.col("lon"), pl.col("lat"), pl.col("is_fix")
-    named = pl.col("mmsi").is_not_null()
-    placed = (lon.abs() <= 180) & (lat.abs() <= 90)
-    timed = pl.col("timestamp").is_between(*POSSIBLE_TIMES)
-    checks = batch.reports.select(is_fix, named=named, placed=placed, timed=timed).fill_null(False)
+    checks = batch.reports.select(
+        "is_fix",
+        named=pl.col("mmsi").is_not_null(),
+        placed=(pl.col("lon").abs() <= 180) & (pl.col("lat").abs() <= 90),
+        timed=pl.col("timestamp").is_between(*POSSIBLE_TIMES),
+    ).fill_null(False)
     is_fix, named, placed, timed = (check.to_numpy() for check in checks)
     usable = is_fix & named & placed & timed
     tally.read += batch.rows_read

@@ -261,11 +261,11 @@ def _begins_sentence(text: Bytes, at: int, end: int) -> bool:
 @njit(cache=True, forceinline=True)
 def _number(text: Bytes, at: int, end: int) -> tuple[int, int]:
     """The digits at `at` (0 if none), and where they end."""
-    value = 0
+    value = np.int64(0)
     while at < end and _is_digit(text[at]):
         value = min(value, 10**17) * 10 + np.int64(text[at]) - 48
         at += 1
-    return value, at
+    return int(value), at
 
 
 @njit(cache=True, forceinline=True)
@@ -306,10 +306,10 @@ def _skip_blanks(text: Bytes, at: int) -> int:
 
 @njit(cache=True, forceinline=True)
 def _hash(text: Bytes, start: int, end: int) -> int:
-    value = 1
+    value = np.int64(1)
     for at in range(start, end):
         value = value * 1_000_003 + np.int64(text[at])
-    return value
+    return int(value)
 
 
 @njit(cache=True, forceinline=True)
@@ -320,4 +320,4 @@ def _is_digit(character: int) -> bool:
 @njit(cache=True, forceinline=True)
 def _hex(character: int) -> int:
     letter = np.int64(character) | 32
-    return np.int64(character) - 48 if _is_digit(character) else letter - 87 if 97 <= letter <= 102 else -999
+    return int(np.int64(character) - 48 if _is_digit(character) else letter - 87 if 97 <= letter <= 102 else -999)

@@ -21,7 +21,7 @@ def join_parts(sentences: NDArray, timeout_us: int) -> NDArray[np.int8]:
     `thread` stands for talker, sequence id, channel and group. A later part need not repeat its station.
     """
     fate = np.full(len(sentences), WHOLE, np.int8)
-    waiting = [np.int64(row) for row in range(0)]
+    waiting = [int(row) for row in range(0)]  # numba has to see the type
     for row in range(len(sentences)):
         new = sentences[row]
         if new["parts"] == 1:
@@ -100,11 +100,11 @@ def _kind(message_type: int, bits: int) -> int:
 @njit(cache=True, forceinline=True)
 def _unsigned(payload: NDArray[np.uint8], start: int, width: int) -> int:
     last = (start + width - 1) // 6
-    value = 0
+    value = np.int64(0)
     for index in range(start // 6, last + 1):
         six_bits = np.int64(payload[index]) - 48
         value = value << 6 | (six_bits - 8 if six_bits > 39 else six_bits)
-    return value >> (6 * (last + 1) - start - width) & (1 << width) - 1
+    return int(value >> (6 * (last + 1) - start - width) & (1 << width) - 1)
 
 
 @njit(cache=True, forceinline=True)

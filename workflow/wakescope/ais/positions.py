@@ -69,7 +69,8 @@ def _clean(reports: pl.DataFrame, settings: IngestSettings, dropped: Counter[str
     same_place = pl.all_horizontal(pl.col(name) == pl.col(name).shift() for name in ("mmsi", "lon", "lat"))
     repeats = fixes.select((same_place & (pl.col("timestamp").diff() < timedelta(seconds=1))).fill_null(False))
     fixes = fixes.filter(~repeats.to_series())
-    loses = losing_rivals(*(column.to_numpy() for column in fixes.select("mmsi", SECOND, "lon", "lat")), settings)
+    mmsi, second, lon, lat = (column.to_numpy() for column in fixes.select("mmsi", SECOND, "lon", "lat"))
+    loses = losing_rivals(mmsi, second, lon, lat, settings)
     dropped.update({"duplicate": repeats.to_series().sum(), RIVAL: int(loses.sum())})
     fixes = fixes.filter(pl.Series(~loses))
     if (fixes["turn"].diff() == 0).any():  # two ships share an MMSI

@@ -52,7 +52,8 @@ def dma_day(day: date, store: DayStore, downloads: DownloadSettings, max_expansi
 def list_archives(downloads: DownloadSettings) -> dict[str, str]:
     """The bucket's key for each day (2024-03-01) and month (2023-01) that it has."""
     keys: dict[str, str] = {}
-    query, tokens = {"list-type": "2"}, set()
+    tokens: set[str] = set()
+    query = {"list-type": "2"}
     with tempfile.TemporaryDirectory() as scratch:
         while True:
             path = fetch(f"{downloads.dma_url}/", Path(scratch, str(len(tokens))), _page, downloads, query=query)

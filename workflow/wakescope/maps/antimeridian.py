@@ -29,8 +29,8 @@ def cut_to(parts: np.ndarray, bounds: Box) -> np.ndarray:
     for west, south, east, north in plain_boxes(bounds):
         for turn in (-360, 0, 360):
             box = shapely.box(west + turn, south, east + turn, north)
-            cut = np.where(shapely.intersects(box, shapely.envelope(parts)), parts, None)
-            crossing = ~shapely.covers(box, shapely.envelope(parts))
+            cut = parts[shapely.intersects(box, shapely.envelope(parts))]
+            crossing = ~shapely.covers(box, shapely.envelope(cut))
             cut[crossing] = shapely.intersection(cut[crossing], box)
             for dimension in np.unique(dimensions):  # a polygon that touches the box must not leave a line
                 kept = parts_of(cut[dimensions == dimension], dimension)

@@ -19,7 +19,8 @@ def land_behind(coast: np.ndarray, water: np.ndarray, area: Box | None, reach_m:
     water = parts_of(water, POLYGON)
     if not len(coast) and not len(water):
         return coast
-    bounds = _closed_bounds(coast, area or bounds_of(*shapely.get_coordinates([*coast, *water]).T, 1000), reach_m)
+    lon, lat = shapely.get_coordinates([*coast, *water]).T
+    bounds = _closed_bounds(coast, area or bounds_of(lon, lat, 1000), reach_m)
     frame = shapely.box(bounds[0], bounds[1], bounds[0] + width_deg(bounds), bounds[3])
     coast, water = (
         shapely.transform(parts, lambda xy: np.column_stack([continuous_lon(xy[:, 0], bounds), xy[:, 1]]))

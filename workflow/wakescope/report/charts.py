@@ -95,4 +95,4 @@ def _draw_layer(axes: Axes, parts: np.ndarray, fill: str, edge: str) -> None:
     if lines := [np.asarray(line.coords) for line in parts_of(parts, LINE)]:
         axes.add_collection(LineCollection(lines, colors=edge, linewidths=0.6, linestyles="dashed", zorder=0.6))
     if len(points := shapely.get_coordinates(parts_of(parts, POINT))):
-        axes.scatter(*points.T, s=6, color=edge, zorder=0.6)
+        axes.scatter(points[:, 0], points[:, 1], s=6, color=edge, zorder=0.6)

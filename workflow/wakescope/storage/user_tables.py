@@ -125,16 +125,23 @@ def _below_header(rows: list[list[str]], path: str | Path, expected: Sequence[st
 
 
 def _with_numbers(table: pl.DataFrame, separator: str, path: str | Path) -> pl.DataFrame:
+    """Columns go by their place here: polars takes a name such as `*` or `^a$` for a pattern."""
+    names = table.columns
+    table.columns = [str(place) for place in range(table.width)]
     values = table.select(pl.when(~is_gap(pl.all())).then(pl.all()))
     # A code such as 007 stays text.
     marks = {column.name: possible_marks(column) for column in values if not column.str.contains(r"^0\d+$").any()}
     shown = {mark for possible in marks.values() if len(possible) == 1 for mark in possible}
-    numbers = [_numbers(values[name], possible, shown, separator, path) for name, possible in marks.items() if possible]
-    return table.with_columns(column for column in numbers if column is not None)
+    for place, possible in marks.items():
+        where = f"{path}, column `{names[int(place)]}`"
+        if possible and (numbers := _numbers(values[place], possible, shown, separator, where)) is not None:
+            table = table.with_columns(numbers)
+    table.columns = names
+    return table
 
 
 def _numbers(
-    text: pl.Series, possible: set[DecimalMark], shown: set[DecimalMark], separator: str, path: str | Path
+    text: pl.Series, possible: set[DecimalMark], shown: set[DecimalMark], separator: str, where: str
 ) -> pl.Series | None:
     """Where a column reads with either decimal mark, the one that the other columns have `shown` decides."""
     marked = text.filter(text.str.contains("[.,]"))
@@ -145,7 +152,7 @@ def _numbers(
             possible = {"."}
         else:
             raise InputError(
-                f"{path}, column `{text.name}`: {marked[0]} could have a decimal mark or a thousands mark."
+                f"{where}: {marked[0]} could have a decimal mark or a thousands mark."
                 " Save the table with decimal points and commas between the cells, or as xlsx."
             )
     numbers = parse_numbers(text, min(possible)).alias(text.name)
