@@ -118,7 +118,7 @@ rule fit_clusters:
     conda:
         ENV
     resources:
-        mem_mb=memory(4000),
+        mem_mb=memory(2500),
         runtime=90,
     params:
         code=code("fit_clusters"),

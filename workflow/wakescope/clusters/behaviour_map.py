@@ -87,7 +87,7 @@ def fit_map(
 ) -> tuple[BehaviourMap, float]:
     """The map of a clustering whose rows are in random order, and the share of rows that it gives their own cluster.
 
-    That share leaves each row out of the exemplars, so it is what to expect for segments outside the pool.
+    That share leaves each row out of the exemplars, as segments outside the pool are.
     """
     firsts = np.unique(labels, return_index=True)[1]
     chosen = np.union1d(firsts, np.arange(min(exemplars, len(labels))))

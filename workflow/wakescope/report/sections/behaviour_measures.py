@@ -87,7 +87,7 @@ def add_measures(section: Section, results: BehaviourResults) -> None:
             *KEYS, "silhouette", "calinski_harabasz", "davies_bouldin", "elbo", "smallest", "largest", "map_agreement"
         ),
         "Measures that assume round clusters, and sizes. Map agreement is how often a segment that is assigned like a"
-        " new one gets the cluster that the method gave it.",
+        " new one gets the cluster that the method gave it; FINCH's is high by construction.",
     )
     table(
         "cluster_parameters",

@@ -40,7 +40,7 @@ def _add_findings(section: Section, results: BehaviourResults) -> None:
     share = results.behaviours.filter(cluster=0).height / results.behaviours.height
     description = results.map.descriptions[0]
     section.finding(
-        f"The traffic falls into {metrics['clusters']} behaviours. The largest, {results.map.name(0)}, holds"
+        f"The traffic falls into {metrics['clusters']} behaviours. The largest ({results.map.name(0)}) holds"
         f" {share:.0%} of segments: {description[0].lower()}{description[1:]}"
     )
     profiles = results.of_named(results.profiles).filter(pl.col("cluster").is_in(results.shown))
