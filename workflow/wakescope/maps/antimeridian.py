@@ -24,18 +24,18 @@ def unwrapped(parts: np.ndarray) -> np.ndarray:
 
 def cut_to(parts: np.ndarray, bounds: Box) -> np.ndarray:
     """What lies within `bounds`, of valid parts whose longitudes may be off by a whole turn."""
-    dimensions = shapely.get_dimensions(parts)
     pieces = []
     for west, south, east, north in plain_boxes(bounds):
         for turn in (-360, 0, 360):
             box = shapely.box(west + turn, south, east + turn, north)
             cut = parts[shapely.intersects(box, shapely.envelope(parts))]
+            dimensions = shapely.get_dimensions(cut)
             crossing = ~shapely.covers(box, shapely.envelope(cut))
             cut[crossing] = shapely.intersection(cut[crossing], box)
             for dimension in np.unique(dimensions):  # a polygon that touches the box must not leave a line
                 kept = parts_of(cut[dimensions == dimension], dimension)
                 pieces.append(shapely.transform(kept, lambda xy, turn=turn: xy - [turn, 0]))
-    return np.concatenate(pieces) if pieces else parts
+    return np.concatenate([parts[:0], *pieces])
 
 
 def _unwrapped_line(line: shapely.Geometry) -> np.ndarray:
