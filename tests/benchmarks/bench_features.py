@@ -129,7 +129,7 @@ def growth_with_days(folder, days):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hours", type=float, default=24, help="of the busy day; 24 needs 15 GB of disk, 0 skips it")
-    parser.add_argument("--days", type=int, default=10, help="compared with ten times as many; 0 skips all growth")
+    parser.add_argument("--days", type=int, default=4, help="compared with ten times as many; 0 skips all growth")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         if arguments.days:

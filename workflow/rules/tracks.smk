@@ -1,4 +1,4 @@
-"""Positions to clean tracks and stops, and their pictures in the report."""
+# Positions to clean tracks and stops, and their pictures in the report.
 
 TRACKS_TARGET = [f"{RESULTS}/stops.parquet"]
 # Holds `position_noise_m`, which then takes the place of the setting.

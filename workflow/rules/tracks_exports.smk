@@ -1,4 +1,4 @@
-"""Tracks, encounters, density and risk, for a GIS."""
+# Tracks, encounters, density and risk, for a GIS.
 
 from wakescope.features.table import SHIP_GROUPS
 
