@@ -1,4 +1,4 @@
-"""Behaviours: cluster each representation, measure and explain the clusters, and name those of one clustering."""
+# Behaviours: cluster each representation, measure and explain the clusters, and name those of one clustering.
 
 CLUSTERS = f"{RESULTS}/clusters"
 CLUSTER_WORK = f"{WORK}/clusters"

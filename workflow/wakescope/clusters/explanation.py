@@ -44,7 +44,7 @@ def kernel_shap(
     def play(present: np.ndarray) -> np.ndarray:
         own = (present.astype(bool) @ owns[active])[:, None]
         steps = np.broadcast_to(valid, (len(present), len(valid)))
-        return np.mean([model(np.where(own, x, other), steps) for other in background], axis=0, dtype=np.float64)
+        return np.array([model(np.where(own, x, other), steps) for other in background], np.float64).mean(axis=0)
 
     nobody = np.zeros((1, len(active)))
     base = play(nobody)[0]

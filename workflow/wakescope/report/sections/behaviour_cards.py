@@ -92,7 +92,7 @@ def _card_figure(
     chart.add_collection(LineCollection(list(tracks), colors=TRACK_COLOUR, linewidths=0.8, alpha=0.45))
     typical = results.tracks(examples["row"], results.store.steps)
     chart.add_collection(LineCollection(list(typical), colors=TYPICAL_COLOUR, linewidths=1.8))
-    chart.scatter(*typical[:, -1].T, s=10, color=TYPICAL_COLOUR, zorder=3)
+    chart.scatter(typical[:, -1, 0], typical[:, -1, 1], s=10, color=TYPICAL_COLOUR, zorder=3)
     _draw_close_up(close_up, typical, LocalFrame(results.bounds))
     _draw_ship_mix(ship_mix, segments["ship_group"])
     _draw_hours(hours, segments["start"])
@@ -114,7 +114,7 @@ def _draw_close_up(axes: Axes, tracks: np.ndarray, frame: LocalFrame) -> None:
 
 def _draw_ship_mix(axes: Axes, groups: pl.Series) -> None:
     order = [*SHIP_GROUPS, *[None] * groups.has_nulls()]
-    shares = [groups.eq_missing(group).sum() / len(groups) for group in order]
+    shares = [groups.eq_missing(group).to_numpy().mean() for group in order]
     bars = axes.barh([group or "unknown" for group in order], shares, color=[GROUP_COLOURS[group] for group in order])
     axes.bar_label(bars, [f"{share:.0%}" for share in shares], padding=2, fontsize=8)
     axes.set(xlim=(0, 1.45), xticks=[])
