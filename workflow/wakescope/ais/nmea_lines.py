@@ -263,7 +263,7 @@ def _number(text: Bytes, at: int, end: int) -> tuple[int, int]:
     """The digits at `at` (0 if none), and where they end."""
     value = np.int64(0)
     while at < end and _is_digit(text[at]):
-        value = min(value, 10**17) * 10 + np.int64(text[at]) - 48
+        value = np.minimum(value, 10**17) * 10 + np.int64(text[at]) - 48
         at += 1
     return int(value), at
 
