@@ -113,6 +113,12 @@ def test_the_first_twelve_days_of_a_day_first_file_are_never_read_month_first(tm
     assert times.to_list() == [datetime(2022, 3, day, 12, tzinfo=UTC) for day in range(1, 13)]
 
 
+def test_the_first_of_each_month_is_not_taken_for_days_in_january(tmp_path):
+    path = write_rows(tmp_path / "a.csv", [f"{SHIP},{month:02}/01/2022 12:00:00,10,54" for month in range(1, 13)])
+    with pytest.raises(InputError, match="date_order"):
+        read(path)
+
+
 @pytest.mark.parametrize("dates", [["01/05/2022"], ["01/05/2022", "01/06/2022"]])
 def test_dates_that_read_either_way_need_the_order(tmp_path, dates):
     path = write_rows(tmp_path / "a.csv", [f"{SHIP},{day} 12:00:00,10,54" for day in dates])

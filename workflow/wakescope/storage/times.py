@@ -78,7 +78,8 @@ class StampReader:
             if day_first != month_first:
                 return "day_first" if day_first > month_first else "month_first"
         days = readings["day_first"]
-        if len(days) > 1 and (max(days) - min(days)).days == len(days) - 1:  # one day after another
+        one_after_another = len(days) > 1 and (max(days) - min(days)).days == len(days) - 1
+        if one_after_another and min(days).month > 1:  # in January they could be the first of each month
             return "day_first"
         first, second, year = next(numbers for numbers in sorted(written) if numbers[0] != numbers[1])
         raise InputError(f"{self.where}: {first:02}/{second:02}/{year} could be day or month first. {self.remedy}")
