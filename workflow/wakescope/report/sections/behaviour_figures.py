@@ -61,7 +61,7 @@ def shap_figure(shap: pl.DataFrame, profiles: pl.DataFrame) -> Figure:
         )
         cells = cells.head(MOST_CLUSTERS)
         image = heat.imshow(cells.select(top["feature"].to_list()).to_numpy().T, aspect="auto", vmin=0)
-        heat.set_xticks(range(cells.height), cells["cluster"], fontsize=7)
+        heat.set_xticks(range(cells.height), cells["cluster"], fontsize=7, rotation=90 * (cells.height > 30))
         heat.set(yticks=[], title="in each cluster that was explained")
         figure.colorbar(image, ax=heat, pad=0.01)
     return figure
