@@ -34,7 +34,7 @@ rule build_model:
     conda:
         ENV
     resources:
-        mem_mb=memory(3000),
+        mem_mb=memory(2000),
         runtime=30,
     params:
         code=code("build_model"),
@@ -57,7 +57,7 @@ rule score_traffic:
         ENV
     threads: 2
     resources:
-        mem_mb=memory(4000),
+        mem_mb=memory(2000),
         runtime=60,
     params:
         code=code("score_traffic"),
@@ -81,7 +81,7 @@ rule report_scoring:
     conda:
         ENV
     resources:
-        mem_mb=memory(2000),
+        mem_mb=memory(1000),
         runtime=10,
     params:
         code=code("report_scoring"),

@@ -28,7 +28,8 @@ def overview_figure(model: Model, segments: pl.DataFrame, peaks: pl.DataFrame) -
     alarm = pl.col("anomaly") > ALARM_PERCENTILE
     usual, unusual = segments.filter(~alarm), segments.filter(alarm).top_k(MOST_DRAWN, by="anomaly_score")
     usual = usual.gather_every(usual.height // MOST_DRAWN + 1)
-    for part, colour, width in (usual, GREY, 0.4), (unusual, OWN_COLOUR, 1), (peaks, OWN_COLOUR, 2.5):
+    bold = [OWN_COLOUR if is_alarm else "black" for is_alarm in peaks.select(alarm).to_series()]
+    for part, colour, width in (usual, [GREY], 0.4), (unusual, [OWN_COLOUR], 1), (peaks, bold, 2.5):
         lon, lat = _path(part)
         lines = np.column_stack([chart_lon(lon, bounds), lat]).reshape(-1, PATH_POINTS, 2)
         axes.add_collection(LineCollection(list(lines), colors=colour, linewidths=width))

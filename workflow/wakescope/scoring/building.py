@@ -57,7 +57,7 @@ def build_model(run: RunFiles, given: dict[str, Any], folder: str | Path) -> Sco
         write_parts(_archive_parts(run, segments, vessels), out / "archive.parquet")
         archive = scan_table(out / "archive.parquet")
         area = given["area"] or _reach(archive, FeatureSettings(**given["features"]))
-        settings = SavedSettings(**given | {"area": area})
+        settings = SavedSettings.model_validate(given | {"area": area})
 
         training, validation, test = (_sample(run, segments, archive, split, settings) for split in PARTS)
         channels = store.layout(FEATURE_SET).mask_groups("levelB")

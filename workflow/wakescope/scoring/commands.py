@@ -80,8 +80,8 @@ def run_similar(arguments: argparse.Namespace) -> None:
         pl.col("start").dt.strftime("%Y-%m-%d %H:%M:%S").alias("start (UTC)"),
         *("behaviour", "source"),
     )
-    plain = {"tbl_hide_dataframe_shape": True, "tbl_hide_column_data_types": True, "tbl_formatting": "MARKDOWN"}
-    with pl.Config(tbl_rows=-1, tbl_cols=-1, tbl_width_chars=-1, fmt_str_lengths=80, float_precision=3, **plain):
+    with pl.Config(tbl_rows=-1, tbl_cols=-1, tbl_width_chars=-1, fmt_str_lengths=80, float_precision=3) as config:
+        config.set_tbl_formatting("MARKDOWN").set_tbl_hide_dataframe_shape().set_tbl_hide_column_data_types()
         print(listed)
     with atomic_file(plot) as partial:
         similar_figure(model, index, found).savefig(partial, dpi=120)
