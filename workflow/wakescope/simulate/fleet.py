@@ -65,7 +65,8 @@ def _ships_needed(name: str, kind: Kind, harbour: HarbourSettings) -> int:
 
 
 def _ships(name: str, kind: Kind, count: int, rng: np.random.Generator) -> pl.DataFrame:
-    length = np.exp(rng.uniform(*np.log(kind.length_m), count)).round().astype(int)
+    shortest, longest = np.log(kind.length_m)
+    length = np.exp(rng.uniform(shortest, longest, count)).round().astype(int)
     width = (0.75 * length**0.7 * rng.lognormal(0, 0.1, count)).round().astype(int)
     draught = (0.33 * length**0.62 * rng.lognormal(0, 0.15, count)).round(1)
     to_bow = (length * rng.uniform(0.3, 0.85, count)).astype(int)

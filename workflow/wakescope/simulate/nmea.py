@@ -51,7 +51,8 @@ def _type_18(rows: pl.DataFrame) -> list[Field]:
 
 
 def _type_5(rows: pl.DataFrame) -> list[Field]:
-    ship = [(rows["mmsi"], 30), (0, 32), (0, 42), *_name(rows), (rows["ship_type"], 8), *_size(rows), (1, 4)]
+    identity: list[Field] = [(rows["mmsi"], 30), (0, 32), (0, 42), *_name(rows)]
+    ship: list[Field] = [*identity, (rows["ship_type"], 8), *_size(rows), (1, 4)]
     no_eta = [(0, 9), (24, 5), (60, 6)]
     return [(5, 6), (0, 2), *ship, *no_eta, (rows["draught"] * 10, 8), (0, 60), (0, 60), (0, 2)]
 
