@@ -7,7 +7,6 @@ folder given as an argument (`results/<name>`).
 import sys
 import tempfile
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -61,37 +60,31 @@ def our_epochs(blueprint, store, examples, **changes):
     return np.array([epoch["train_loss"] for epoch in history]), np.median(np.diff(ends))
 
 
-def plain_epochs(blueprint, store, examples, steps, epochs, mask_seed):
+def plain_epochs(blueprint, store, examples, epochs, mask_seed):
     train, losses, seconds = examples.train, [], []
     epoch = plain_loop(blueprint, Segments(store, blueprint, train.rows, train.environment("densityhour16")).hold())
     torch.manual_seed(mask_seed)
     for number in range(epochs):
         with timed() as took:
-            losses.append(epoch(shuffled_batches(len(train), 32, steps, np.random.default_rng([0, number]))))
+            losses.append(epoch(shuffled_batches(len(train), 32, 1, np.random.default_rng([0, number]))))
         seconds.append(took.wall_s)
     return np.array(losses), np.median(seconds[1:])
 
 
-def bench_gpu(store, examples, steps=300, epochs=6):
+def bench_gpu(store, steps=400, epochs=6):
     print(torch.cuda.get_device_name())
-    blueprint, examples = (
-        blueprint_of("gmae_rex", store),
-        replace(examples, train=examples.train.where(slice(32 * steps))),
-    )
-    (plain, plain_s), (again, _) = (plain_epochs(blueprint, store, examples, steps, epochs, seed) for seed in (0, 1))
+    blueprint, examples = blueprint_of("gmae_rex", store), store.examples(32 * steps, 256)
+    (plain, plain_s), (again, _) = (plain_epochs(blueprint, store, examples, epochs, seed) for seed in (0, 1))
     show("plain loop, batch 32", 32 * steps / plain_s, "seg/s")
     show("plain loop, other masks: largest gap in an epoch's loss", 100 * np.abs(again / plain - 1).max(), "%")
     for name, compiled in (("CUDA graphs", False), ("CUDA graphs, compiled", True)):
-        losses, epoch_s = our_epochs(
-            blueprint, store, examples, max_epochs=epochs, min_epoch_steps=steps, compile=compiled
-        )
+        losses, epoch_s = our_epochs(blueprint, store, examples, max_epochs=epochs, compile=compiled)
         show(f"{name}: speed over the plain loop", plain_s / epoch_s, "times", at_least=5)
         show(f"{name}: largest gap in an epoch's loss", 100 * np.abs(losses / plain - 1).max(), "%", at_most=5)
         print("  losses", losses.round(4), "plain", plain.round(4))
 
 
-def bench_papers_epoch():
-    store = MadeUpStore(count=8192, steps=120, width=74, groups=16)
+def bench_papers_epoch(store):
     for batch_size in (32, 128):
         blueprint = blueprint_of("gmae_rex", store, batch_size=batch_size)
         _, epoch_s = our_epochs(blueprint, store, store.examples(PAPER_EPOCH_SEGMENTS, 256), max_epochs=2)
@@ -156,8 +149,9 @@ if __name__ == "__main__":
         results = Path(sys.argv[1]) if sys.argv[1:] else Path(scratch, "results/simulated")
         data = SegmentStore.open(results / "work/segments"), Examples.load(results / "work/encoders/examples")
         if torch.cuda.is_available():
-            bench_gpu(*data)
-            bench_papers_epoch()
+            made_up = MadeUpStore(count=8192, steps=120, width=74, groups=16)
+            bench_gpu(made_up)
+            bench_papers_epoch(made_up)
         else:
             bench_cpu()
         bench_sizes(results.name, *data, seeds=3 if torch.cuda.is_available() else 1)

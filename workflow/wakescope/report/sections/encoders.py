@@ -60,13 +60,17 @@ def encoders_section(
 def _add_scores(section: Section, tables: dict[str, pl.DataFrame], verdict: dict[str, Any]) -> None:
     summary, metric = tables["summary"].sort("feature_set", "control", "label"), verdict["metric"]
     splits = [split for split in ("test", "validation") if split in summary["split"]]
-    seeds = "from one seed" if summary["seeds"][0] == 1 else f"means over {summary['seeds'][0]} seeds"
+    seeds, intervals = summary["seeds"][0], f"{verdict['confidence']:.0%} intervals from resampling vessels"
+    basis = (
+        f"Scores are means over {seeds} seeds, with {intervals} and seeds"
+        if seeds > 1
+        else f"Scores are from one seed, so their {intervals} leave out the luck of training"
+    )
     section.text(
         "The task is to tell a vessel's group from one segment of its track. `debiased` features leave out its type "
-        "and size, but hold its status, position and surroundings; `motion` holds only how it moves. Scores are "
-        f"{seeds}, with {verdict['confidence']:.0%} intervals from resampling vessels "
-        f"and seeds (none under {MIN_BOOTSTRAP_VESSELS} vessels). Validation scores run high, as choices were made "
-        "on them."
+        f"and size, but hold its status, position and surroundings; `motion` holds only how it moves. {basis}. Under "
+        f"{MIN_BOOTSTRAP_VESSELS} vessels there is no interval. Validation scores run high, as choices were made on "
+        "them."
     )
     section.figure("scores", _scores(summary, metric), "Encoders (blue) and controls (orange); grey is validation.")
     for split in splits:
@@ -183,8 +187,8 @@ def _confusions(confusion: pl.DataFrame) -> Figure:
             text = f"{100 * share:.0f}" if counts[true].any() else "\N{EN DASH}"
             axis.text(predicted, true, text, ha="center", va="center", size=7)
         axis.set_title(f"{panel['label'][0]}\n{panel['feature_set'][0]}", size=8)
-        axis.set_xticks(range(len(classes)), [name[:4] for name in classes], size=7)
-        axis.set_yticks(range(len(classes)), [name[:4] for name in classes], size=7)
+        axis.set_xticks(range(len(classes)), classes, size=6, rotation=30, ha="right")
+        axis.set_yticks(range(len(classes)), classes, size=6)
     return figure
 
 
