@@ -41,7 +41,14 @@ def test_agreement_leaves_out_noise_and_says_how_much_is_left():
 def test_a_cluster_for_each_ship_maps_to_groups_no_better_than_chance():
     found = comparison.ship_groups(*pool_of(ships=SHIP, groups=SHIP // 20), seed=0).filter(mapping="many_to_one")
     assert found["accuracy"].to_list() == [1, 1, 1, 1]
+    assert found.filter(method="groups")["ship_group", "clusters"].rows() == [("cargo", "0"), ("sailing", "1")]
     assert found["chance"].to_list() == pytest.approx([1, 1, 0.56, 0.56], abs=0.03)
+
+
+def test_a_ship_group_scores_0_where_all_ships_of_a_known_group_are_noise():
+    pool, metrics = pool_of(odd=np.where(SHIP % 2, -1, MONTH))
+    pool = pool.with_columns(pl.when(cluster=-1).then("ship_group"))
+    assert comparison.ship_groups(pool, metrics, seed=0)["clusters", "accuracy"].rows() == [("", 0)] * 4
 
 
 def test_recovery_takes_the_voyage_at_the_segments_middle():

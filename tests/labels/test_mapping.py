@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn.metrics import balanced_accuracy_score
 
-from wakescope.labels.costs import cost_matrix, crosswalk
-from wakescope.labels.mapping import NOISE, UNMATCHED, accuracy_per_label, chance_accuracy, map_clusters, match
+from wakescope.labels.costs import cost_matrix, crosswalk, mapped_labels
+from wakescope.labels.mapping import NOISE, UNMATCHED, match
 from wakescope.labels.scores import Trial, score_trials
 
 
@@ -23,8 +23,7 @@ def is_one_to_one(label_of):
 
 
 def scores_of(clusters, labels, groups, shuffles=300):
-    everything = np.ones(len(clusters), bool)
-    return score_trials([Trial(clusters, everything, everything)], pl.Series(labels), groups, shuffles, 0)
+    return score_trials([Trial.on_all(clusters)], pl.Series(labels), groups, shuffles, 0)
 
 
 @pytest.mark.parametrize("shape", [(4, 2), (2, 4), (3, 3), (5, 3), (3, 5), (1, 3), (3, 1)])
@@ -41,17 +40,16 @@ def test_the_mapping_equals_a_brute_force_search(shape, data):
 def test_accuracy_is_recall_with_0_for_a_label_without_a_cluster():
     clusters = [0, 0, 0, 0, 1, 1, 1, NOISE, 1]
     labels = ["tug", "tug", "tug", "yacht", "ferry", "ferry", "tug", "ferry", None]
-    mapping = map_clusters(clusters, labels)
-    assert mapping == {0: "tug", 1: "ferry"}
-    assert accuracy_per_label(clusters, labels, mapping) == {"ferry": 2 / 3, "tug": 3 / 4, "yacht": 0}
+    scores = scores_of(np.array(clusters), labels, np.arange(9), 1).filter(mapping="one_to_one")
+    assert dict(scores["label", "accuracy"].rows()) == {"ferry": 2 / 3, "tug": 3 / 4, "yacht": 0}
 
 
 @pytest.mark.parametrize("mapping", ["one_to_one", "many_to_one"])
 def test_the_mean_is_sklearns_balanced_accuracy(mapping):
     random = np.random.default_rng(0)
     clusters, labels = random.integers(0, 3, 300), random.choice(list("abcd"), 300, p=[0.4, 0.3, 0.2, 0.1])
-    mapped = map_clusters(clusters, labels, one_to_one=mapping == "one_to_one")
-    expected = balanced_accuracy_score(labels, [mapped[cluster] for cluster in clusters])
+    costs = cost_matrix("kmeans", clusters, 3, pl.Series("kind", labels))
+    expected = balanced_accuracy_score(labels, mapped_labels(costs, "kind", mapping, clusters).to_list())
     scores = scores_of(clusters, labels, np.arange(300), 1).filter(mapping=mapping)
     assert scores["accuracy"].mean() == pytest.approx(expected)
 
@@ -61,7 +59,6 @@ def test_clusters_that_only_recognise_vessels_are_no_better_than_chance():
     labels = np.where(vessels < 3, "cargo", "tug")
     by_vessel = scores_of(vessels, labels, vessels).filter(mapping="many_to_one")
     assert by_vessel.select("accuracy", "chance", "p_value").rows() == [(1, 1, 1)] * 2
-    assert chance_accuracy(vessels, labels, vessels, one_to_one=False, seed=0) == 1
     assert scores_of(vessels, labels, np.arange(180))["chance"].max() < 0.7
 
 

@@ -8,7 +8,8 @@ from sklearn.metrics import adjusted_rand_score, fowlkes_mallows_score, normaliz
 
 from wakescope.clusters.behaviour_map import NOISE
 from wakescope.clusters.tables import GROUPS_ALONE, KEYS, clusterings
-from wakescope.labels.mapping import accuracy_per_label, chance_accuracy, map_clusters
+from wakescope.labels.costs import cost_matrix
+from wakescope.labels.scores import Trial, score_trials
 
 CONFOUNDS = {
     "month": pl.col("start").dt.month(),
@@ -16,7 +17,7 @@ CONFOUNDS = {
     "vessel": pl.col("mmsi"),
     "ship_group": pl.col("ship_group"),
 }
-MAPPINGS = {"one_to_one": True, "many_to_one": False}
+SHUFFLES = 200
 
 
 def agreement(pool: pl.DataFrame, metrics: pl.DataFrame) -> pl.DataFrame:
@@ -52,11 +53,12 @@ def ship_groups(pool: pl.DataFrame, metrics: pl.DataFrame, seed: int) -> pl.Data
     rows = []
     for keys, members in clusterings(pool.drop_nulls("ship_group"), metrics):
         if members["ship_group"].n_unique() > 1:
-            for mapping, one_to_one in MAPPINGS.items():
-                mapped, recall, chance = _mapped(members, "ship_group", one_to_one, seed)
-                for group, accuracy in recall.items():
-                    clusters = ", ".join(str(cluster) for cluster in mapped if mapped[cluster] == group)
-                    rows.append((*keys.values(), mapping, group, clusters, accuracy, chance))
+            clusters = members["cluster"].to_numpy()
+            costs = cost_matrix(keys["method"], clusters, int(clusters.max()) + 1, members["ship_group"])
+            scores = _scores(members, "ship_group", seed).with_columns(pl.col("chance").mean().over("mapping"))
+            for mapping, group, accuracy, chance in scores["mapping", "label", "accuracy", "chance"].rows():
+                mapped = ", ".join(costs.filter(mapping, label=group)["cluster"].cast(pl.String))
+                rows.append((*keys.values(), mapping, group, mapped, accuracy, chance))
     return _table(rows, ["mapping", "ship_group", "clusters"], ["accuracy", "chance"])
 
 
@@ -73,9 +75,9 @@ def recovery(pool: pl.DataFrame, metrics: pl.DataFrame, voyages: pl.DataFrame, s
     for keys, members in compared:
         if members["behaviour"].n_unique() > 1:
             truth, clusters = members["behaviour"].rank("dense").to_numpy(), members["cluster"].to_numpy()
-            _, recall, chance = _mapped(members, "behaviour", False, seed)
+            recall = _scores(members, "behaviour", seed).filter(mapping="many_to_one")
             scores = adjusted_rand_score(truth, clusters), normalized_mutual_info_score(truth, clusters)
-            rows.append((*keys.values(), *scores, float(np.mean(list(recall.values()))), chance))
+            rows.append((*keys.values(), *scores, recall["accuracy"].mean(), recall["chance"].mean()))
     return _table(rows, [], ["ari", "nmi", "accuracy", "chance"])
 
 
@@ -91,13 +93,9 @@ def with_true_behaviour(segments: pl.DataFrame, voyages: pl.DataFrame) -> pl.Dat
     )
 
 
-def _mapped(
-    members: pl.DataFrame, column: str, one_to_one: bool, seed: int
-) -> tuple[dict[int, str], dict[str, float], float]:
-    clusters, labels = members["cluster"].to_numpy(), members[column].to_numpy()
-    mapped = map_clusters(clusters, labels, one_to_one=one_to_one)
-    chance = chance_accuracy(clusters, labels, members["mmsi"].to_numpy(), one_to_one=one_to_one, seed=seed)
-    return mapped, accuracy_per_label(clusters, labels, mapped), chance
+def _scores(members: pl.DataFrame, column: str, seed: int) -> pl.DataFrame:
+    trial = Trial.on_all(members["cluster"].cast(pl.Int64).to_numpy())
+    return score_trials([trial], members[column], members["mmsi"].to_numpy(), SHUFFLES, seed)
 
 
 def _table(rows: list, texts: list[str], numbers: list[str]) -> pl.DataFrame:

@@ -21,7 +21,7 @@ COST_SCHEMA = pl.Schema(
 def cost_matrix(method: str, clusters: Codes, k: int, labels: pl.Series) -> pl.DataFrame:
     """A row per cluster and label: the items that they share, and whether each mapping pairs them."""
     names, codes, known = encode(labels)
-    if not names:
+    if not (names and k):
         return COST_SCHEMA.to_frame()
     counts = count_pairs(clusters[known], codes, (k, len(names)))
     pairs = {

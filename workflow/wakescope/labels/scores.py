@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -23,6 +24,11 @@ class Trial:
     clusters: Codes
     fitted_on: Mask
     scored_on: Mask
+
+    @classmethod
+    def on_all(cls, clusters: Codes) -> Self:
+        everything = np.ones(len(clusters), bool)
+        return cls(clusters, everything, everything)
 
 
 @dataclass(frozen=True)
