@@ -41,6 +41,11 @@ def test_a_name_that_looks_like_a_formula_stays_text_and_reads_back(named, tmp_p
     assert pl.read_csv(tmp_path / "names.csv")["name"].to_list() == ["'=1+1", "'-north"]
 
 
+@pytest.mark.parametrize("names", [["1.1", "1.10"], ["None", "2"]])
+def test_a_name_that_looks_like_a_number_or_a_gap_stays_as_written(named, names):
+    assert [entry.name for entry in named(*names)] == names
+
+
 def test_two_clusters_may_share_a_name(named):
     assert attach_names(named("Ferry", "Ferry"), clustered(0, 0, 0, 1, 1, 1)) == ({0: "Ferry", 1: "Ferry"}, [])
 

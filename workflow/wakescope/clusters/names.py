@@ -48,7 +48,7 @@ def read_names(path: str | Path) -> list[Entry]:
     """The rows that have a name. Every column whose name begins with `example` holds examples."""
     where = f"{SETTING}: {path}"
     try:
-        table = read_user_table(path, expected=["name", "example_1"])
+        table = read_user_table(path, expected=["name", "example_1"], numbers=False)
     except InputError as error:
         raise InputError(f"{SETTING}: {error}") from error
     columns = [column for column in table.columns if name_key(column).startswith("example")]
