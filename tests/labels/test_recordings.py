@@ -11,6 +11,8 @@ from tests.labels.jobs import mean_scores, run, saved
 from wakescope.errors import InputError
 from wakescope.labels.identification import identification_score, nearest_recordings
 from wakescope.labels.public_sets import list_recordings
+from wakescope.labels.sources import read_source
+from wakescope.settings.labelling import LabellingJob
 
 
 @pytest.fixture(scope="module")
@@ -44,6 +46,37 @@ def test_table_and_audio_features_join_on_the_right_rows(classes, tmp_path):
     result = run(path, audio="file", audio_features=["lofar", "demon"], audio_to=tmp_path / "audio", k=2)
     assert (result.summary["table_features"], len(result.summary["audio_features"])) == (["length"], 25 + 28)
     assert result.tables["items"]["length", "offset_s"].rows() == [(m, s) for m in (90, 20, 22) for s in (0, 5)]
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        ({"From_s": 5, "TO S": 9}, (5, 9)),
+        ({"from_s": 5}, (5, np.inf)),
+        ({"to_s": 9}, (0, 9)),
+        ({"gain": 1}, (0, np.inf)),
+    ],
+)
+def test_part_of_a_file_is_selected_by_either_column_in_any_spelling(tmp_path, columns, expected):
+    path = saved(pl.DataFrame({"file": "a.wav", **columns}), tmp_path)
+    (clip,) = read_source("job", LabellingJob(table=str(path), audio="file"), path).clips()
+    assert (clip.from_s, clip.to_s) == expected
+
+
+def test_a_part_that_is_not_given_in_seconds_is_refused(tmp_path):
+    path = saved(pl.DataFrame({"file": "a.wav", "from_s": "01:30", "to_s": "02:00"}), tmp_path)
+    with pytest.raises(InputError, match="`from_s` holds '01:30'"):
+        read_source("job", LabellingJob(table=str(path), audio="file"), path).clips()
+
+
+def test_a_folder_loses_no_recording_behind_a_link_or_in_another_format(classes, tmp_path):
+    (tmp_path / "high").symlink_to(classes / "high")
+    (tmp_path / "low").mkdir()
+    (tmp_path / "low/up").symlink_to(tmp_path)
+    for name in ("a.AIF", "b.mp3", "b.wav", "c.m4a", "notes.txt"):
+        (tmp_path / "low" / name).touch()
+    linked = [f"high/{number}.flac" for number in range(4, 8)]
+    assert list_recordings(tmp_path, "")["file"].to_list() == [*linked, "low/a.AIF", "low/b.wav", "low/c.m4a"]
 
 
 def test_a_codebook_refuses_audio_that_was_analysed_in_another_way(classes, tmp_path):

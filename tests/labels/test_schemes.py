@@ -1,5 +1,6 @@
 import polars as pl
 import pytest
+import yaml
 from pydantic import ValidationError
 
 from tests.labels.jobs import saved
@@ -57,6 +58,20 @@ def test_own_schemes_go_by_value_lists_or_ranges(labels_of):
     assert labels_of("home", flags, **own) == ["nordic", "nordic", "foreign", None]
     own = {"column": "db", "ranges": {"quiet": [None, 0], "loud": [10, None]}, "values": {"broken": [999]}}
     assert labels_of("level", {"db": [-3.5, 0, 10, 999]}, **own) == ["quiet", None, "loud", "broken"]
+
+
+@pytest.mark.parametrize(
+    ("written", "cells"),
+    [
+        ("[DK, NO]", ["DK", "NO", "PA"]),
+        ("[0, 1]", [0, 1, 2]),
+        ("yes", ["Yes", "yes", "no"]),
+        ("true", [True, True, False]),
+    ],
+)
+def test_values_that_yaml_could_take_for_true_or_false_match_as_written(labels_of, written, cells):
+    own = {"column": "cell", "values": {"listed": yaml.safe_load(written)}, "otherwise": "other"}
+    assert labels_of("own", {"cell": cells}, **own) == ["listed", "listed", "other"]
 
 
 @pytest.mark.parametrize("rules", [{"ranges": {"a": [0, 10], "b": [9, 20]}}, {"values": {"a": ["x"], "b": ["X"]}}, {}])

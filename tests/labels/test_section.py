@@ -14,15 +14,16 @@ from wakescope.report.sections.labels import add_job, add_overview
     [
         (fleet(), {}, "60 items fall into 3 clusters. "),
         (fleet(), {}, "Features: length, width. Numeric columns not used: mmsi (an identifier)"),
-        (fleet().with_columns(type=pl.Series(np.resize(["a", "b"], 60))), {"labels": "type"}, "no better than chance"),
+        (fleet().with_columns(type=pl.Series(np.resize(["a", "b"], 60))), {"labels": "type"}, "not clearly better"),
         (fleet().with_columns(type=pl.lit("$^{")), {"labels": "type"}, "has one label only"),
         (fleet().with_columns(type=pl.lit("Barge")), {"labels": "deepship"}, "It has no label for Barge"),
+        (fleet(), {"keep": {"type": ["tug", "Tankre", "Passenger"]}}, "keep lists Tankre for type, but"),
         (fleet().drop("mmsi"), {"labels": "type"}, "60 items name no vessel"),
         (fleet(), {"labels": "length_class", "features": "length"}, "made from the feature length"),
         (
             fleet().with_columns(mmsi=1),
             {"labels": "type"},
-            "a mean accuracy of 1.000 (chance 1.000), which is no better",
+            "a mean accuracy of 1.000 (chance 1.000), which is not clearly better",
         ),
     ],
 )

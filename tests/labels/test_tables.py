@@ -47,6 +47,45 @@ def test_by_default_no_identifier_or_label_is_a_feature(tmp_path):
     assert set(summary["columns_left_out"]) == {"mmsi", "IMO", "Hull No", "lfd", "radio", "AIS Code", "y", "strokes"}
 
 
+@pytest.mark.parametrize(
+    ("name", "column"),
+    [
+        ("tug", (pl.col("type") == "Tug").cast(pl.Int64)),
+        ("coarse", pl.col("type").replace_strict({"Tug": 5, "Passenger": 8, "Tanker": 8})),
+        ("AISType", pl.col("type").replace_strict({"Tug": 50, "Passenger": 60, "Tanker": 80}) + ROW_NUMBER % 3),
+        ("IMONO", 9_000_000 + 13 * ROW_NUMBER),
+    ],
+)
+def test_by_default_no_other_form_of_a_label_or_identifier_is_a_feature(tmp_path, name, column):
+    summary = run(saved(fleet().with_columns(column.alias(name)), tmp_path), labels="type").summary
+    assert summary["table_features"] == ["length", "width"]
+    assert name in summary["columns_left_out"]
+
+
+def test_a_column_with_too_many_words_among_its_numbers_is_listed_as_left_out(tmp_path):
+    dwt = pl.when(ROW_NUMBER % 3 == 0).then(pl.lit("unknown")).otherwise(pl.col("length").cast(pl.String))
+    table = fleet().drop("mmsi").with_columns(dwt=dwt, draught=pl.lit("4.5 m"))
+    assert run(saved(table, tmp_path)).summary["columns_left_out"] == {
+        "dwt": "20 cells hold text such as 'unknown'",
+        "draught": "60 cells hold text such as '4.5 m'",
+    }
+
+
+@pytest.mark.parametrize(
+    ("columns", "vessels", "without_vessel"),
+    [
+        ({"mmsi": pl.when(ROW_NUMBER < 10).then(211_000_000), "vessel": ROW_NUMBER // 10}, 6, 0),
+        ({"IMO No.": (ROW_NUMBER // 10) * 9_000_001}, 5, 10),
+        ({"vessel": (ROW_NUMBER // 10).cast(pl.String).replace({"0": "Unknown", "1": "none"})}, 4, 20),
+        ({"name": pl.format("take {}", ROW_NUMBER), "file": pl.format("{}.wav", ROW_NUMBER)}, 0, 60),
+        ({"name": pl.format("ship {}", ROW_NUMBER // 10), "file": pl.format("{}.wav", ROW_NUMBER)}, 6, 0),
+    ],
+)
+def test_vessels_are_told_apart_by_the_column_that_knows_most(tmp_path, columns, vessels, without_vessel):
+    summary = run(saved(fleet().drop("mmsi").with_columns(**columns), tmp_path)).summary
+    assert (summary["vessels"], summary["without_vessel"]) == (vessels, without_vessel)
+
+
 @pytest.mark.parametrize(("gaps", "items", "imputed"), [("impute", 59, 3), ("drop", 56, 0)])
 def test_gaps_and_lengths_of_0_are_imputed_or_dropped_and_counted(tmp_path, gaps, items, imputed):
     length = fleet()["length"].cast(pl.String).scatter([0, 1, 2, 3], ["0", None, "unknown", "-1"])
@@ -108,11 +147,19 @@ def test_a_job_that_cannot_run_says_why(tmp_path, rows, settings, message):
         run(saved(fleet().head(rows), tmp_path), **settings)
 
 
-@pytest.mark.parametrize(("length", "message"), [(pl.lit(0), "only gaps"), (pl.concat_list("width"), "several values")])
+@pytest.mark.parametrize(
+    ("length", "message"),
+    [(pl.lit(0), "only gaps"), (pl.concat_list("width"), "several values"), (pl.duration(days=1), "type Duration")],
+)
 def test_a_feature_that_is_no_measure_is_refused(tmp_path, length, message):
     fleet().with_columns(length=length).write_parquet(tmp_path / "ships.parquet")
     with pytest.raises(InputError, match=message):
         run(tmp_path / "ships.parquet", features=["length", "width"])
+
+
+def test_a_scheme_with_the_name_of_a_result_is_refused(tmp_path):
+    with pytest.raises(InputError, match="results have a column `cluster_kmeans`"):
+        run(saved(fleet().rename({"type": "cluster_kmeans"}), tmp_path), labels="cluster_kmeans")
 
 
 @pytest.mark.parametrize("features", [["LOA", "Width"], ["Width", "LOA"]])
@@ -127,8 +174,9 @@ def test_a_saved_codebook_labels_another_data_set_in_its_own_scheme(tmp_path, fe
     walk = tables["crosswalk"].filter(from_scheme="use", to_scheme="job:type")
     assert walk["from_label", "to_label", "share"].rows() == [("travel", "Passenger", 1), ("work", "Tug", 1)]
     assert tables["transfer"]["accuracy"].to_list() == [1] * 4
-    with pytest.raises(InputError, match="it needs length, width"):
-        run(tmp_path / "ships.csv", features=["LOA"], borrowed=codebook)
+    for too_few in (["LOA"], ["LOA", "loa"]):
+        with pytest.raises(InputError, match="it needs length, width"):
+            run(tmp_path / "ships.csv", features=too_few, borrowed=codebook)
 
 
 @pytest.mark.slow

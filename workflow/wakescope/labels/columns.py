@@ -10,7 +10,7 @@ from wakescope.storage.headers import name_key
 from wakescope.storage.numbers import is_gap, parse_numbers, possible_marks
 
 IDENTIFIER_WORDS = {"id", "uid", "uuid", "mmsi", "imo", "eni", "callsign", "name", "shipid", "vesselid", "userid"}
-IDENTIFIER_NAMES = {"imonumber", "mmsinumber", "lrimoshipno", "callsign", "vessel", "ship", "recording", "file"}
+IDENTIFIER_NAMES = {"callsign", "recording", "file"}
 LABEL_WORDS = {"type", "shiptype", "vesseltype", "class", "label", "category", "code", "cluster", "group", "target"}
 SERIAL_NAME = re.compile(r"(hull|yard|ship|vessel|serial|official|registry|registration|record|file)(no|nr|number)$")
 # How and when an item was recorded or filed says nothing about the ship.
@@ -21,10 +21,14 @@ BOOKKEEPING_NAMES = {
 }
 
 # Likeliest first.
-VESSEL_NAMES = ("mmsi", "imo", "imonumber", "vesselid", "shipid", "vessel", "ship", "vesselname", "shipname", "name")
+NUMBER_NAMES = (*(kind + end for kind in ("mmsi", "imo") for end in ("", "no", "nr", "number")), "lrimoshipno")
+VESSEL_NAMES = (*NUMBER_NAMES, "vesselid", "shipid", "vessel", "ship", "vesselname", "shipname", "name")
 RECORDING_NAMES = ("recording", "recordingid", "file", "filename")
 TYPE_NAMES = ("shiptype", "vesseltype", "aiscode", "aistype", "aistypedecoded", "typecode", "type", "label")
 LENGTH_NAMES = ("length", "lengthm", "loa", "loam", "lengthoverall")
+
+# YAML reads each of these as true or false, Norway's NO among them.
+YAML_WORDS = {True: ["true", "yes", "on"], False: ["false", "no", "off"]}
 
 
 def words(name: str) -> set[str]:
@@ -33,13 +37,13 @@ def words(name: str) -> set[str]:
 
 
 def is_identifier(name: str) -> bool:
-    return bool(words(name) & IDENTIFIER_WORDS) or name_key(name) in IDENTIFIER_NAMES
+    return bool(words(name) & IDENTIFIER_WORDS) or name_key(name) in (*IDENTIFIER_NAMES, *VESSEL_NAMES)
 
 
 def why_no_feature(name: str) -> str | None:
     if is_identifier(name) or SERIAL_NAME.search(name_key(name)):
         return "an identifier"
-    if words(name) & LABEL_WORDS:
+    if words(name) & LABEL_WORDS or name_key(name) in TYPE_NAMES:
         return "a label or code"
     if words(name) & BOOKKEEPING_WORDS or name_key(name) in BOOKKEEPING_NAMES:
         return "about the record, not the ship"
@@ -59,7 +63,7 @@ def as_text(column: pl.Series) -> pl.Series:
     """Trimmed, null at a gap, and 70.0 as 70."""
     if column.dtype.is_float():
         column = column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    text = column.cast(pl.String).str.strip_chars()
+    text = _written(column).str.strip_chars()
     is_value = ~is_gap(pl.all()) | (pl.all().str.to_lowercase() == "none")  # "none" is a label like any other
     return text.to_frame().select(pl.when(is_value).then(pl.all())).to_series()
 
@@ -76,7 +80,7 @@ def as_categories(column: pl.Series) -> pl.Series:
 
 def as_numbers(column: pl.Series, positive_words: Iterable[str] = ()) -> pl.Series:
     """Null for what is no finite number, and for 0 or less where the column's name has one of `positive_words`."""
-    numbers = column.cast(pl.Float64) if _has_number_type(column) else _numbers_among_words(column.cast(pl.String))
+    numbers = column.cast(pl.Float64) if _has_number_type(column) else _numbers_among_words(_written(column))
     # A few negative values are placeholders such as -1. More are logarithms or scores, in which 0 is a value too.
     is_signed = numbers.filter(numbers < 0).n_unique() > 3
     is_positive = words(column.name) & {word.lower() for word in positive_words} and not is_signed
@@ -86,7 +90,8 @@ def as_numbers(column: pl.Series, positive_words: Iterable[str] = ()) -> pl.Seri
 
 def is_among(column: pl.Series, values: Iterable[object]) -> pl.Series:
     """In any letter case. A number matches however it is written."""
-    wanted = pl.Series([str(value).strip().lower() for value in values], dtype=pl.String).str.normalize()
+    spelt = [word for value in values for word in (YAML_WORDS[value] if isinstance(value, bool) else [str(value)])]
+    wanted = pl.Series(spelt, dtype=pl.String).str.strip_chars().str.normalize().str.to_lowercase()
     text = as_text(column).str.normalize().str.to_lowercase()
     numbers = wanted.cast(pl.Float64, strict=False).drop_nulls()
     same_number = text.cast(pl.Float64, strict=False).is_in(numbers.implode())
@@ -97,8 +102,16 @@ def stray_words(column: pl.Series) -> pl.Series:
     """The cells that are neither a number nor a gap."""
     if _has_number_type(column):
         return pl.Series(dtype=pl.String)
-    text = column.cast(pl.String)
+    text = _written(column)
     return text.filter(~_is_number(text) & ~text.to_frame().select(is_gap(pl.all())).to_series())
+
+
+def _written(column: pl.Series) -> pl.Series:
+    if column.dtype.is_nested():
+        raise InputError(f"Column `{column.name}` holds several values a row. Give each a column.")
+    if column.dtype in (pl.Binary, pl.Duration):
+        raise InputError(f"Column `{column.name}` is of type {column.dtype.base_type()}. Save it as text or numbers.")
+    return column.cast(pl.String)
 
 
 def _has_number_type(column: pl.Series) -> bool:

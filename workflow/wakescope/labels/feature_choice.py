@@ -12,6 +12,8 @@ from wakescope.settings.labelling import LabellingJob
 
 # A column of numbers may hold stray words such as "unknown", which are then gaps.
 STRAY_SHARE = 0.25
+# A number, perhaps with its unit.
+MEASURE = r"^-?\d[\d.,]* ?[a-zA-Z]{0,3}$"
 
 
 def listed_features(
@@ -37,18 +39,19 @@ def default_features(
     """The numeric columns to use, and why each other numeric column is left out."""
     features, left_out = [], {}
     for column in source.table.drop(ROW):
-        if (
-            not (column.dtype.is_numeric() or column.dtype == pl.String)
-            or not column.count()
-            or not _is_numeric(column)
-        ):
+        if not (column.dtype.is_numeric() or column.dtype == pl.String) or not column.count():
+            continue
+        if not _is_numeric(column):
+            if column.str.contains(MEASURE).sum() >= STRAY_SHARE * column.count():
+                stray = stray_words(column)
+                left_out[column.name] = f"{len(stray):,} cells hold text such as {stray[0]!r}"
             continue
         reason = "an identifier" if column.name in identifiers else why_no_feature(column.name)
         for name, labels in schemes.items():
             if column.name == labels.column:
                 reason = f"the scheme {name} is made from it"
-            elif not reason and _is_a_recoding(column, labels.values):
-                reason = f"the labels of {name} as numbers"
+            elif not reason and _follows_from(labels.values, column):
+                reason = f"it follows from the label in {name}"
         if not reason and _counts_or_names_rows(as_numbers(column).drop_nulls()):
             reason = "an identifier, by its values"
         if not reason and as_numbers(column).drop_nulls().n_unique() < 2:
@@ -72,8 +75,8 @@ def _counts_or_names_rows(numbers: pl.Series) -> bool:
     return is_running or numbers.is_between(2e8, 8e8).sum() > 0.9 * len(numbers)
 
 
-def _is_a_recoding(column: pl.Series, labels: pl.Series) -> bool:
-    """One value for each label and one label for each value, in enough rows for that to be no accident."""
+def _follows_from(labels: pl.Series, column: pl.Series) -> bool:
+    """One value for each label, as in a code or a 0/1 column, in enough rows for that to be no accident."""
     pairs = pl.DataFrame({"value": column, "label": labels}).drop_nulls()
     count = pairs["label"].n_unique()
-    return 1 < count <= pairs.height / 2 and pairs["value"].n_unique() == count == pairs.n_unique()
+    return pairs["value"].n_unique() > 1 and count == pairs.n_unique() <= pairs.height / 2

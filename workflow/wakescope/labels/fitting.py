@@ -90,9 +90,10 @@ def fit_job(
         for mapping in MAPPINGS
         if leading
     ]
-    labelled = items.table.with_columns(
-        *items.labels.values(), *(pl.Series(f"cluster_{method}", found) for method, found in clusters.items()), *mapped
-    )
+    found_columns = [*(pl.Series(f"cluster_{method}", found) for method, found in clusters.items()), *mapped]
+    if taken := [column.name for column in found_columns if column.name in items.labels]:
+        raise InputError(f"Setting `labelling.{name}.labels`: the results have a column `{taken[0]}`. Rename yours.")
+    labelled = items.table.with_columns(*items.labels.values(), *found_columns)
     # Beside audio, and from a hydrophone, the table's features are facts of a ship that is already known.
     known_facts = len(items.table_features) if items.audio_features or job.hydrophone else 0
     nearest = nearest_recordings(items.values[:, known_facts:], items.origins, job.nearest)
@@ -152,11 +153,11 @@ def _scores(
 ) -> pl.DataFrame:
     schemes = [labels for labels in items.labels.values() if labels.count()]
     parts = [SCORE_SCHEMA.to_frame()]
-    groups, everything = items.groups, np.ones(len(items.values), bool)
+    groups = items.groups
     for method, codebook in codebooks.items():
         held_out = _held_out_trials(items.values, folds, method)
         for labels in schemes:
-            scores = score_trials([Trial(clusters[method], everything, everything)], labels, groups, job.shuffles, seed)
+            scores = score_trials([Trial.on_all(clusters[method])], labels, groups, job.shuffles, seed)
             if held_out:
                 unseen = score_trials(held_out, labels, groups, job.shuffles, seed)
                 scores = scores.with_columns(

@@ -9,9 +9,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from wakescope.errors import InputError
-from wakescope.labels.columns import RECORDING_NAMES, VESSEL_NAMES, as_categories, as_numbers, named_like
+from wakescope.labels.columns import RECORDING_NAMES, as_numbers, as_text, is_among, named_like
 from wakescope.labels.feature_choice import default_features, listed_features
 from wakescope.labels.mapping import Codes
+from wakescope.labels.origins import find_origins, vessel_column
 from wakescope.labels.schemes import make_labels
 from wakescope.labels.sources import BACKGROUND, ROW, Source
 from wakescope.settings.labelling import LabellingJob, Scheme
@@ -44,9 +45,9 @@ def gather_items(
     """`windows` holds ROW, `offset_s` and the audio features to use."""
     table = source.table
     schemes = {name: make_labels(name, source, job, own_schemes) for name in job.labels}
-    vessel = source.column(job.group, "group") if job.group else named_like(table, VESSEL_NAMES)
     recording = source.column(job.recording, "recording") if job.recording else source.recording
     recording = recording or named_like(table, RECORDING_NAMES)
+    vessel = source.column(job.group, "group") if job.group else vessel_column(table, recording)
     identifiers = {column for column in (vessel, recording) if column}
     if job.features is None and not job.hydrophone:
         features, left_out = default_features(source, identifiers, schemes)
@@ -69,18 +70,15 @@ def gather_items(
     rows = table[places]
     if windows is not None:
         rows = rows.with_columns(windows["offset_s"].filter(is_kept))
-    passage = "passage" if "passage" in table.columns else None
-    origins = pl.DataFrame(
-        {"vessel": _names(rows, vessel), "recording": _names(rows, recording), "passage": _names(rows, passage)}
-    )
-    # Registers write 0 for an MMSI or IMO number that they do not know.
-    if vessel and {"mmsi", "imo"} & set(vessel.lower().replace("_", " ").split()):
-        origins = origins.with_columns(pl.col("vessel").replace("0", None))
+    origins = find_origins(rows, vessel, recording)
     labels = {name: scheme.values[places] for name, scheme in schemes.items()}
     background = rows.filter(presence=BACKGROUND).height if job.hydrophone and not job.group else 0
     account = {
         "rows_read": source.rows_read,
         "rows_kept": table.height,
+        "keep_unmatched": {
+            key: _unmatched(wanted, table[source.column(key, "keep")])[:10] for key, wanted in job.keep.items()
+        },
         "items": len(places),
         "gap_rule": job.gaps,
         "dropped_for_gaps": int((~is_kept).sum()),
@@ -106,5 +104,6 @@ def gather_items(
     return Items(rows, features, heard.columns, values[is_kept], labels, origins, account)
 
 
-def _names(rows: pl.DataFrame, column: str | None) -> pl.Series:
-    return as_categories(rows[column]) if column else pl.repeat(None, rows.height, dtype=pl.String, eager=True)
+def _unmatched(values: list[bool | str], column: pl.Series) -> list[str]:
+    written = pl.Series([value for value in values if isinstance(value, str)], dtype=pl.String)
+    return written.filter(~is_among(written, as_text(column).drop_nulls().unique())).to_list()

@@ -1,5 +1,6 @@
 """A table of the recordings in a folder: ShipsEar and DeepShip as downloaded, or one subfolder per class."""
 
+import os
 import re
 from pathlib import Path
 
@@ -40,10 +41,15 @@ SHIPSEAR_VESSELS = {
 METAFILE_ROW = re.compile(r"^\s*\d+\s*,\s*\d*\s*,\s*([^,]+?)\s*,\s*(\d{8})\s*,[^,]*,\s*(\d+)\s*(?:,|$)", re.MULTILINE)
 # Files and rows are both in order of time, so a file without a date lies within this many rows of its number.
 NEARBY_ROWS = 10
+# Best first. Those that libsndfile cannot read are listed too, so that the report names them.
+SOUND_SUFFIXES = (".wav", ".flac", ".w64", ".rf64", ".aif", ".aiff", ".ogg", ".mp3", ".m4a", ".wma", ".sud")
 
 
 def audio_files(folder: Path) -> list[Path]:
-    return [path for path in _visible_files(folder) if path.suffix.lower() in (".wav", ".flac")]
+    """A recording that was saved in two formats counts once, or it would be scored against its own copy."""
+    sounds = [path for path in _visible_files(folder) if path.suffix.lower() in SOUND_SUFFIXES]
+    sounds.sort(key=lambda path: SOUND_SUFFIXES.index(path.suffix.lower()), reverse=True)
+    return sorted({path.with_suffix(""): path for path in sounds}.values())
 
 
 def metafiles(folder: Path) -> list[Path]:
@@ -71,9 +77,14 @@ def list_recordings(folder: Path, where: str) -> pl.DataFrame:
 
 
 def _visible_files(folder: Path) -> list[Path]:
-    """Without hidden files, such as the `._` twins that macOS adds to an archive."""
-    found = (path for path in folder.rglob("*") if not path.is_dir())
-    return sorted(path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts))
+    """Also in linked folders. Without hidden files, such as the `._` twins that macOS adds to an archive."""
+    found, seen = [], set()
+    for parent, folders, files in os.walk(folder, followlinks=True):
+        is_new = (place := Path(parent).resolve()) not in seen  # a link may lead back
+        seen.add(place)
+        folders[:] = sorted(name for name in folders if is_new and not name.startswith("."))
+        found += [Path(parent, name) for name in files if is_new and not name.startswith(".")]
+    return sorted(found)
 
 
 def _shipsear_facts(path: Path) -> tuple[str, str, str | None] | None:

@@ -24,6 +24,7 @@ def run_job(
     audio_features = audio.names(list(job.audio_features)) if audio else []
     if borrowed:
         features = borrowed.table_features if job.features is None else job.features
+        features = list(dict.fromkeys(source.column(feature, "features") for feature in features))
         if len(features) != len(borrowed.table_features) or (borrowed.audio_features and not audio):
             needed = [*borrowed.table_features, *(["audio"] if borrowed.audio_features else [])]
             raise InputError(f"Setting `{source.setting}.codebook`: it needs {', '.join(needed)}, in this order.")

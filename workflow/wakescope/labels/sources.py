@@ -7,7 +7,7 @@ import polars as pl
 
 from wakescope.acoustics.streams import Clip
 from wakescope.errors import InputError
-from wakescope.labels.columns import as_numbers, as_text, is_among
+from wakescope.labels.columns import as_numbers, as_text, is_among, stray_words
 from wakescope.labels.public_sets import audio_files, list_recordings, metafiles
 from wakescope.settings.labelling import LabellingJob
 from wakescope.storage.user_tables import find_column, read_user_table
@@ -35,18 +35,20 @@ class Source:
         return f"Setting `{self.setting}.{key}`: {self.path}"
 
     def column(self, name: str, key: str) -> str:
-        column = find_column(self.table, name, self.where(key))
-        if self.table[column].dtype.is_nested():
-            raise InputError(f"{self.where(key)}, column `{column}` holds several values a row. Give each a column.")
-        return column
+        return find_column(self.table.drop(ROW), name, self.where(key))
 
     def clips(self) -> list[Clip]:
-        """One per row: the whole file, unless the table has `from_s` and `to_s`."""
+        """One per row: the whole file, unless the table has `from_s` or `to_s`."""
         paths = recording_paths(self.table[self.audio], self.folder) if self.audio else []
-        if not {"from_s", "to_s"} <= set(self.table.columns):
-            return [Clip(path) for path in paths]
-        starts, ends = as_numbers(self.table["from_s"]), as_numbers(self.table["to_s"])
-        return list(map(Clip, paths, starts.fill_null(0), ends.fill_null(float("inf"))))
+        return list(map(Clip, paths, self._seconds("from_s", 0), self._seconds("to_s", float("inf"))))
+
+    def _seconds(self, name: str, default: float) -> pl.Series:
+        column = find_column(self.table, name, self.where("table"), required=False)
+        if not column:
+            return pl.repeat(default, self.table.height, dtype=pl.Float64, eager=True)
+        if len(stray := stray_words(self.table[column])):
+            raise InputError(f"{self.where('table')}, column `{column}` holds {stray[0]!r}. Write it in seconds.")
+        return as_numbers(self.table[column]).fill_null(default)
 
 
 def read_source(name: str, job: LabellingJob, path: Path) -> Source:

@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import BeforeValidator, field_validator, model_validator
+from pydantic import BeforeValidator, StrictBool, field_validator, model_validator
 
 from wakescope.settings.base import Group, Name, setting
 
@@ -15,7 +15,7 @@ def _listed(given: Any) -> Any:
 
 
 Columns = Annotated[list[str], BeforeValidator(_listed)]
-Values = Annotated[list[bool | str], BeforeValidator(_listed)]
+Values = Annotated[list[StrictBool | str], BeforeValidator(_listed)]
 
 
 class SoundSettings(Group):

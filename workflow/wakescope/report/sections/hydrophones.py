@@ -50,7 +50,8 @@ def add_hydrophone(section: Section, folder: Path, hydrophone: Hydrophone) -> No
         section.table(f"unheard_{name}", unused.select("recording", "problem"), "Recordings that were left out.")
     if ships.height:
         passages = ships.group_by("passage", maintain_order=True).agg(
-            pl.col("start", "mmsi").first(),
+            pl.col("start").first().alias("start, UTC"),
+            pl.col("mmsi").first(),
             pl.col("ship_group").first().alias("group"),
             pl.col("length").first().alias("length, m"),
             pl.col("speed").mean().alias("speed, m/s"),

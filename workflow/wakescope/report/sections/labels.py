@@ -100,7 +100,7 @@ def _finding(name: str, summary: dict[str, Any], means: pl.DataFrame) -> str:
         unit = "vessels" if summary["vessels"] else "items"
         sentence += f", and {first['held_out']:.3f} on held-out {unit} (chance {first['held_out_chance']:.3f})"
     if (first["held_out_p_value"] or first["p_value"]) > SIGNIFICANT:
-        sentence += ", which is no better than chance"
+        sentence += ", which is not clearly better than chance"
     if summary["schemes"][first["scheme"]]["is_feature"]:
         sentence += "; that scheme is made from one of the features"
     return f"{sentence}."
@@ -123,6 +123,11 @@ def _add_account(section: Section, name: str, summary: dict[str, Any]) -> None:
     if summary["borrowed_from"]:
         sentences.append(f"The clusters are those of the codebook of {summary['borrowed_from']}.")
     section.text(" ".join(sentences))
+    for column, values in summary["keep_unmatched"].items():
+        if values:
+            section.text(
+                f"The setting keep lists {', '.join(values)} for {column}, but kept no such row.", warning=True
+            )
 
     columns, heard = summary["table_features"], summary["audio_features"]
     used = [*columns, *([f"{len(heard)} values from the audio ({heard[0]} to {heard[-1]})"] if heard else [])]
