@@ -3,10 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from wakescope.maps.geodesy import Array, earth_centred
+from wakescope.maps.geodesy import KNOT_M_S, Array, earth_centred
 from wakescope.settings.ais import IngestSettings
 
-METRES_PER_SECOND_PER_KNOT = 1852 / 3600
 STAMP_RESOLUTION_S = 1
 WITNESS_ROWS = 8  # how far before and after a fix its ship's other fixes are heard
 MAX_SHIPS_PER_MMSI = 4
@@ -14,7 +13,7 @@ Rows = NDArray[np.int64]
 
 
 def reachable(metres: Array, seconds: Array, settings: IngestSettings) -> NDArray[np.bool_]:
-    max_speed_m_s = settings.max_speed_kn * METRES_PER_SECOND_PER_KNOT
+    max_speed_m_s = settings.max_speed_kn * KNOT_M_S
     return metres <= max_speed_m_s * (np.abs(seconds) + STAMP_RESOLUTION_S) + settings.position_slack_m
 
 

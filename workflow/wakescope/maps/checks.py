@@ -8,14 +8,13 @@ import polars as pl
 import shapely
 
 from wakescope.errors import InputError
-from wakescope.maps.geodesy import METRES_PER_DEGREE, Array, bounds_of, plain_boxes
+from wakescope.maps.geodesy import KNOT_M_S, METRES_PER_DEGREE, Array, bounds_of, plain_boxes
 from wakescope.maps.shapes import Shapes, parts_of
 from wakescope.settings.maps import MapSettings
 
 if TYPE_CHECKING:
     from wakescope.maps.depth_files import DepthFile
 
-KNOT_M_S = 1852 / 3600
 # A share that is not enough to stop the run is still worth a warning from this part of the limit.
 WARNING_PART = 0.25
 # Ships that send no speed are judged over several fixes, so that the jitter of a moored one is not taken for motion.

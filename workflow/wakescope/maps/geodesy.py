@@ -12,6 +12,7 @@ EQUATOR_RADIUS_M = 6_378_137.0
 ECCENTRICITY = 0.0818191908426215
 METRES_PER_DEGREE = 111_195.0  # on the mean sphere: for sizes of cells and margins, not for measuring
 SHORTEST_DEGREE_M = 110_574.0
+KNOT_M_S = 1852 / 3600
 
 
 def wrap_lon(lon: ArrayLike) -> Array:

@@ -4,7 +4,6 @@ import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.dates import DateFormatter
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
@@ -47,17 +46,6 @@ def speed_histograms(speeds: pl.DataFrame) -> Figure:
             axes.stairs(100 * hours / hours.sum(), edges_kn, color=colour, linewidth=1.5, label=group or "unknown")
     axes.set(xlabel="speed (kn)", ylabel="% of the group's time", xlim=(0, None))
     axes.legend()
-    return figure
-
-
-def points_per_day(kept: pl.DataFrame) -> Figure:
-    figure, axes = new_figure(size_in=(PAGE_WIDTH_IN, 2.8))
-    sources = kept.sort("source").partition_by("source")
-    bars = [axes.bar(own["day"].to_numpy(), own["rows"], width=0.9) for own in sources]
-    axes.legend(bars, [own["source"][0][-60:] for own in sources], loc="lower left", bbox_to_anchor=(0, 1))
-    days = kept["day"].unique().sort()
-    axes.set(ylabel="track points", xticks=days.gather_every(len(days) // 7 + 1).to_numpy())
-    axes.xaxis.set_major_formatter(DateFormatter("%Y-%m-%d"))
     return figure
 
 

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from wakescope.maps.geodesy import earth_centred
+from wakescope.maps.geodesy import KNOT_M_S, earth_centred
 from wakescope.maps.shapes import Shapes
 from wakescope.settings.tracks import TrackSettings
-from wakescope.tracks.earth import KNOT_M_S
 from wakescope.tracks.outliers import follow_ships, is_spike
 from wakescope.tracks.points import Points
 from wakescope.tracks.splitting import ends_gap, returns_to_area, too_short

@@ -8,7 +8,6 @@ from numba import njit
 
 from wakescope.maps.geodesy import ECCENTRICITY
 
-KNOT_M_S = 1852 / 3600
 POLAR_SQUEEZE = 1 - ECCENTRICITY**2
 
 

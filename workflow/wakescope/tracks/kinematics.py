@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from wakescope.maps.geodesy import KNOT_M_S
 from wakescope.settings.tracks import TrackSettings
-from wakescope.tracks.earth import KNOT_M_S, east_and_north
+from wakescope.tracks.earth import east_and_north
 from wakescope.tracks.interpolation import compass
 from wakescope.tracks.points import Points
 

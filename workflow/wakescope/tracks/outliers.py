@@ -9,8 +9,9 @@ from itertools import pairwise
 import numpy as np
 from numba import njit
 
+from wakescope.maps.geodesy import KNOT_M_S
 from wakescope.settings.tracks import TrackSettings
-from wakescope.tracks.earth import KNOT_M_S, distance_m
+from wakescope.tracks.earth import distance_m
 from wakescope.tracks.points import Points
 
 MAX_OPEN_CHAINS = 32

@@ -3,8 +3,9 @@
 import numpy as np
 from numba import njit
 
+from wakescope.maps.geodesy import KNOT_M_S
 from wakescope.settings.tracks import TrackSettings
-from wakescope.tracks.earth import KNOT_M_S, from_compass
+from wakescope.tracks.earth import from_compass
 from wakescope.tracks.points import Points
 
 # The prior of a track's first state: at its first fix, at rest, and too vague to matter.

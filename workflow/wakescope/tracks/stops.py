@@ -4,8 +4,9 @@ import numpy as np
 import polars as pl
 from numba import njit
 
+from wakescope.maps.geodesy import KNOT_M_S
 from wakescope.settings.tracks import TrackSettings
-from wakescope.tracks.earth import KNOT_M_S, distance_m, to_degrees
+from wakescope.tracks.earth import distance_m, to_degrees
 from wakescope.tracks.points import Points
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from wakescope.jobs import progress
+from wakescope.maps.geodesy import KNOT_M_S
 from wakescope.storage.tables import scan_table
-from wakescope.tracks.earth import KNOT_M_S
 
 SPEED_BIN_KN = 0.1
 SAMPLE_TRACKS = 800

@@ -5,7 +5,7 @@ import polars as pl
 from matplotlib.figure import Figure
 
 from wakescope.features.colreg import KINDS
-from wakescope.maps.geodesy import bounds_of, width_deg
+from wakescope.maps.geodesy import KNOT_M_S, bounds_of, width_deg
 from wakescope.maps.shapes import Shapes
 from wakescope.report.charts import chart_lon, draw_chart
 from wakescope.report.section import Section
@@ -89,7 +89,7 @@ def _closest(encounters: pl.LazyFrame, vessels: pl.DataFrame, count: int) -> pl.
         return pl.col(column).replace_strict(vessels["mmsi"], values, default=unlisted, return_dtype=pl.String)
 
     def knots(column: str) -> pl.Expr:
-        return (pl.col(column).cast(pl.Float64) * 3600 / 1852).round(1)
+        return (pl.col(column).cast(pl.Float64) / KNOT_M_S).round(1)
 
     name = pl.coalesce("name", pl.col("mmsi").cast(pl.String))
     length = pl.format("{} m", pl.col("length").round().cast(pl.Int64))

@@ -136,9 +136,6 @@ def _cleaning(section: Section, traffic: Traffic, rows: dict[str, int], summary:
     windows = most_turning(tracks, traffic.vessels, CLOSE_UP_S // traffic.step_s, count=2)
     caption = "The ten minutes with the most turning among those tracks, of sailing boats if there are any."
     section.figure("close_ups", figures.close_ups(windows, positions), caption)
-    kept = traffic.audit.filter(stage="validation", reason=KEPT)
-    if kept.height > 1:
-        section.figure("days", figures.points_per_day(kept), "Track points per day, by source.", folded=True)
 
 
 def _stops(section: Section, traffic: Traffic, shapes: Shapes, summary: TrackSummary) -> None:
