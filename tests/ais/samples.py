@@ -5,6 +5,7 @@ from functools import reduce
 from operator import xor
 
 import polars as pl
+import xlsxwriter
 from pyais.encode import encode_dict
 
 from wakescope.ais.layouts import DMA_HEADER
@@ -69,6 +70,15 @@ def write(path, lines):
 
 def write_rows(path, rows):
     return write(path, ["mmsi,timestamp,lon,lat", *rows])
+
+
+def write_workbook(path, *sheets):
+    with xlsxwriter.Workbook(path) as book:
+        for rows in sheets:
+            sheet = book.add_worksheet()
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+    return path
 
 
 def read(*paths, area=None, register=None, ingest=None, **source):

@@ -11,6 +11,7 @@ from tests.downloads.services import zipped
 from wakescope.ais.cut import cut_to_area
 from wakescope.ais.files import find_files
 from wakescope.errors import InputError
+from wakescope.settings.ais import AisSource, source_names
 from wakescope.storage.compression import zstd
 
 LINES = [f"{line}\n".encode() for line in stamped(*(fix(lat=54 + step / 1e4) for step in range(40)))]
@@ -113,9 +114,20 @@ def test_a_file_cut_to_an_area_reads_as_the_whole_one_does(saved, tmp_path):
 
 
 def test_files_are_found_by_name_folder_or_glob_and_each_once(tmp_path):
-    paths = [str(write(tmp_path / name, [])) for name in ("[2022]/a.log", "[2022]/may/b.log", "c.log")]
-    write(tmp_path / "[2022]/.DS_Store", [])
-    write(tmp_path / "[2022]/README.txt", [])
+    paths = [str(write(tmp_path / name, [])) for name in ("[2022]/a.log", "[2022]/licence_7/licence_7.txt", "c.log")]
+    for name in (".DS_Store", "README.txt", "LICENSE", "~$open.xlsx"):
+        write(tmp_path / "[2022]" / name, [])
     assert find_files([str(tmp_path / "[2022]"), paths[0], f"{tmp_path}/*.log"], "ais") == paths
     with pytest.raises(InputError, match=r"`ais\.0\.files`: no file matches .*\*\.csv"):
         find_files([f"{tmp_path}/*.csv"], "ais.0.files")
+
+
+def test_each_source_is_named_for_its_folder_and_no_two_alike(tmp_path):
+    (tmp_path / "kiel").mkdir()
+    sources = [AisSource(files=files) for files in ("x/a3/*", "x/a/*", "y/a/b", f"{tmp_path}/kiel", "day.csv")]
+    assert source_names(sources) == ["a3", "a", "a33", "kiel", "source5"]
+
+
+def test_a_log_without_times_is_told_so(tmp_path):
+    with pytest.raises(InputError, match="NMEA has none unless the logger adds it"):
+        read(write(tmp_path / "a.log", [fix()]))

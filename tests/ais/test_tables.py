@@ -6,7 +6,19 @@ from zoneinfo import ZoneInfo
 import polars as pl
 import pytest
 
-from tests.ais.samples import NOON, OTHER_SHIP, SHIP, counts, dma_row, read, track, write, write_rows
+from tests.ais.samples import (
+    NOON,
+    NOON_S,
+    OTHER_SHIP,
+    SHIP,
+    counts,
+    dma_row,
+    read,
+    track,
+    write,
+    write_rows,
+    write_workbook,
+)
 from wakescope.ais import streams
 from wakescope.ais.layouts import DMA_HEADER
 from wakescope.errors import InputError
@@ -44,6 +56,7 @@ LAYOUTS = {
     "a title, a mark and empty rows": ["\ufeffExport, May 2022\r", "\r", f"{OWN}\r", "," * 12, f"{OWN_ROW}\r", ""],
     "all quoted": ['"' + line.replace(",", '","') + '"' for line in (OWN, OWN_ROW)],
     "padded": [line.replace(",", " , ") for line in (OWN, OWN_ROW)],
+    "units in the cells": [OWN, OWN_ROW.replace("5.5", "5.5 kn").replace(",20,6,", ",20 m,6m,")],
     "row numbers": [f",{OWN}", f"0,{OWN_ROW}"],
     "packed date and time": [
         OWN.replace("Time", "Date,Time"),
@@ -163,3 +176,44 @@ def test_the_repeated_hour_is_placed_in_a_table_sorted_by_time_or_by_ship(tmp_pa
     monkeypatch.setattr(streams, "BLOCK_BYTES", 300)
     positions = read(write_rows(tmp_path / "a", rows), timezone="Europe/Oslo").positions
     assert sorted(positions.select("mmsi", "timestamp").rows()) == sorted(fixes)
+
+
+def test_every_sheet_with_positions_is_read_and_counted(tmp_path):
+    header = ["user_id", "time", "lon", "lat"]
+    days = [[header, [SHIP, NOON_S + 86_400 * day, 10.2, 54.4]] for day in range(3)]
+    traffic = read(write_workbook(tmp_path / "a.xlsx", [["port", "lon", "lat"], ["Kiel", 10.1, 54.3]], *days))
+    assert traffic.positions["timestamp"].to_list() == [NOON + timedelta(days=day) for day in range(3)]
+    assert counts(traffic, "files") == {"read": 3, "kept": 3}
+
+
+def test_only_what_is_known_to_be_no_ship_is_dropped(tmp_path):
+    ships = ["PositionReport", "StandardClassBPositionReport", "Class A", "01", "18.0", ""]
+    others = ["4", "21.0", "AidsToNavigationReport", "BaseStationReport", "Man Overboard Device", "Emergency PIRB"]
+    rows = [f"{kind},{mmsi},{NOON_S},10,54" for mmsi, kind in enumerate(ships + others, 1)]
+    traffic = read(write(tmp_path / "a", ["MessageType,mmsi,time,lon,lat", *rows]))
+    assert traffic.vessels["mmsi"].to_list() == [1, 2, 3, 4, 5, 6]
+
+
+def test_a_column_named_for_an_offset_from_utc_is_not_utc(tmp_path):
+    path = write(tmp_path / "a", ["mmsi,Time (UTC+2),lon,lat", f"{SHIP},2022-05-01 14:00:00,10,54"])
+    assert read(path, columns={"timestamp": "Time (UTC+2)"}, timezone="Europe/Oslo").positions["timestamp"][0] == NOON
+
+
+def test_dates_whose_time_of_day_is_not_found_are_not_taken_for_midnight(tmp_path):
+    path = write(tmp_path / "a", ["mmsi,Date,Time (local),lon,lat", f"{SHIP},2022-05-01,12:00:00,10,54"])
+    with pytest.raises(InputError, match=r"no time of day in `Date`.*`columns"):
+        read(path)
+    assert read(path, columns={"timestamp": "Time (local)"}).positions["timestamp"][0] == NOON
+
+
+def test_a_short_year_that_could_stand_first_or_last_needs_the_order(tmp_path):
+    path = write_rows(tmp_path / "a", [f"{SHIP},14-05-22 12:00:00,10,54"])
+    with pytest.raises(InputError, match=r"14-05-22 could have the year first or last.*date_order"):
+        read(path)
+    assert read(path, date_order="day_first").positions["timestamp"][0] == NOON.replace(day=14)
+
+
+def test_joined_tables_are_read_unless_their_columns_change_places(tmp_path):
+    assert read(write(tmp_path / "a", LAYOUTS["noaa"] * 2)).positions.height == 1
+    with pytest.raises(InputError, match="second header"):
+        read(write(tmp_path / "a", [*LAYOUTS["noaa"], *LAYOUTS["noaa from 2025"]]))

@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from tests.ais.samples import OTHER_SHIP, SHIP, fix, read, stamped, voyage, write
+from tests.ais.samples import OTHER_SHIP, SHIP, fix, read, stamped, voyage, write, write_workbook
 from wakescope.ais.ship_types import ship_group, type_code
 from wakescope.errors import InputError
 
@@ -43,6 +43,12 @@ def test_the_most_frequent_valid_value_wins(log):
 def test_a_register_fills_only_what_the_broadcasts_lack(log, tmp_path, lines):
     vessels = read(log, register=write(tmp_path / "register.csv", lines)).vessels
     assert vessels.select("ship_type", "length", "crawled").rows() == [(70, 100, False), (36, 12.5, True)]
+
+
+def test_a_register_may_lie_on_several_sheets(log, tmp_path):
+    sheets = [["MMSI", "Beam"], [SHIP, 15]], [["Type", "MMSI"], ["Tug", OTHER_SHIP]], [["MMSI", "Port"], [SHIP, "Kiel"]]
+    vessels = read(log, register=write_workbook(tmp_path / "register.xlsx", *sheets)).vessels
+    assert vessels.select("ship_type", "width").rows() == [(70, 15), (52, None)]
 
 
 @pytest.mark.parametrize("lines", [["imo,length", "1,20"], ["mmsi,flag", "1,DK"], ["mmsi,length", "2.11E+08,20"]])

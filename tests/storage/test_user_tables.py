@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
-import xlsxwriter
 
+from tests.ais.samples import write_workbook
 from tests.downloads.services import zipped
 from wakescope.errors import InputError
 from wakescope.storage.user_tables import find_column, read_user_table
@@ -40,12 +40,15 @@ def test_a_table_is_the_same_however_it_was_saved(saved, way):
 
 
 def test_a_workbook_gives_the_sheet_with_the_expected_columns(tmp_path):
-    with xlsxwriter.Workbook(tmp_path / "ships.xlsx") as book:
-        book.add_worksheet().write_row(0, 0, ["Notes", "More notes"])
-        sheet = book.add_worksheet()
-        for number, row in enumerate([["Fleet list"], [], ["Name", "Length", "DWT"], *ROWS]):
-            sheet.write_row(number, 1, row)
-    assert read_user_table(tmp_path / "ships.xlsx", expected=["dwt"]).rows() == ROWS
+    fleet = [["", *row] for row in (["Fleet list"], [], ["Name", "Length", "DWT"], *ROWS)]
+    path = write_workbook(tmp_path / "ships.xlsx", [["Notes", "More notes"]], fleet)
+    assert read_user_table(path, expected=["dwt"]).rows() == ROWS
+
+
+def test_a_second_sheet_with_those_columns_is_not_passed_over(tmp_path):
+    path = write_workbook(tmp_path / "ships.xlsx", *([["Name", "Length", "DWT"], row] for row in ROWS))
+    with pytest.raises(InputError, match="several sheets: Sheet1, Sheet2"):
+        read_user_table(path, expected=["dwt"])
 
 
 def test_a_name_that_looks_like_a_pattern_is_a_name(saved):

@@ -62,7 +62,8 @@ def decode_file(path: Path, source: AisSource, area: Bounds | None, settings: In
         yield _read_cut(path)
         return
     files: Counter[bool] = Counter()
-    for member, batches in _readers(path, "xl/workbook.xml" in names, source, settings):
+    readers = tables.read_workbook(path, source) if "xl/workbook.xml" in names else _readers(path, source, settings)
+    for member, batches in readers:
         tally = _Tally()
         for batch in _in_utc(batches, source.timezone):
             yield _sift(batch, area, settings.exit_margin_m, tally)
@@ -83,13 +84,9 @@ def _read_cut(path: Path) -> Decoded:
         return Decoded(*(pl.read_parquet(cut.read(f"{CUT_MARK}{part}.parquet")) for part in vars(Decoded())))
 
 
-def _readers(
-    path: Path, is_spreadsheet: bool, source: AisSource, settings: IngestSettings
-) -> Iterator[tuple[Member, Iterable[Batch]]]:
+def _readers(path: Path, source: AisSource, settings: IngestSettings) -> Iterator[tuple[Member, Iterable[Batch]]]:
     """Recognise each member's format by its content."""
     for member in members(path, settings):
-        if is_spreadsheet:
-            break
         if member.head.startswith(PARQUET):
             with path.open("rb") as raw:
                 is_plain = raw.read(4) == PARQUET
@@ -102,9 +99,6 @@ def _readers(
             yield member, []
         else:
             yield member, tables.read_csv(member, source)
-    if is_spreadsheet:
-        sheet = Member(str(path), path.name, b"", iter([]))
-        yield sheet, tables.read_spreadsheet(path, sheet, source)
 
 
 @dataclass
@@ -120,9 +114,14 @@ class _Tally:
         log.info("%s: %d rows, %d ship positions; %s", member.where, self.read, self.kept, reasons)
         faulty = sum(self.dropped[reason] for reason in (NO_MMSI, NO_POSITION, NO_TIME, MALFORMED))
         if self.read and not self.kept and (not self.timed or faulty - self.without_fix == self.read):
+            needs = (
+                "a date and time, such as 2022-05-01 12:00:00 or 1651406400. NMEA has none unless the logger adds it"
+                if self.dropped[NO_TIME] > faulty / 2
+                else "a whole-number MMSI, a position in decimal degrees, and a date and time"
+            )
             raise InputError(
-                f"No row of {member.where} can be read ({reasons}). Each row needs a whole-number MMSI, a position in"
-                " decimal degrees, and a date and time. Check the source's `columns`, or leave the file out of `files`."
+                f"No row of {member.where} can be read ({reasons}). Each row needs {needs}."
+                " For a table, check the source's `columns`; or leave the file out of `files`."
             )
 
 

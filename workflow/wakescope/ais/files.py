@@ -10,7 +10,9 @@ from wakescope.errors import InputError
 
 MONTH_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.]?(0[1-9]|1[0-2])")
 # What comes with the data in a folder or an archive.
-NOT_DATA = re.compile(r"(^|/)(__macosx/|\.[^./]|readme|licen[cs]e|thumbs\.db)|\.(xml|pdf|md|html?|docx?)$", re.I)
+NOT_DATA = re.compile(
+    r"(^|/)(__macosx/|\.[^./]|~\$|(readme[^/.]*|licen[cs]e)(\.txt)?$|thumbs\.db)|\.(xml|pdf|md|html?|docx?)$", re.I
+)
 
 
 def find_files(patterns: Iterable[str], setting: str, made_later: str | None = None) -> list[str]:

@@ -72,14 +72,17 @@ def recognise(names: Sequence[str]) -> Layout:
     return next(layout for layout in LAYOUTS.values() if layout.recognise(keys))
 
 
+def obvious_spellings(ours: str) -> list[str]:
+    return [name + unit for name in OBVIOUS_NAMES[ours].split() for unit in ("", *UNITS.get(ours, "").split())]
+
+
 def match_columns(names: Sequence[str], given: Mapping[str, str]) -> dict[str, int]:
     """Where each of wakescope's columns is among `names`: under the name `given`, or else an obvious one."""
     keys = [name_key(name) for name in names]
     found = {ours: keys.index(name_key(theirs)) for ours, theirs in given.items() if name_key(theirs) in keys}
     found |= {ours: names.index(theirs) for ours, theirs in given.items() if theirs in names}
-    for ours, obvious in OBVIOUS_NAMES.items():
-        spellings = (name + unit for name in obvious.split() for unit in ("", *UNITS.get(ours, "").split()))
-        places = (keys.index(spelling) for spelling in spellings if spelling in keys)
+    for ours in OBVIOUS_NAMES:
+        places = (keys.index(spelling) for spelling in obvious_spellings(ours) if spelling in keys)
         place = next((place for place in places if place not in found.values()), None)
         if ours not in given and place is not None:
             found[ours] = place

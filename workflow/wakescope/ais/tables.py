@@ -12,22 +12,26 @@ import polars as pl
 from wakescope.ais.batch import MALFORMED, MOTION_COLUMNS, NOT_A_SHIP, Batch
 from wakescope.ais.facts import clean_facts, mmsi_numbers
 from wakescope.ais.faults import MissingColumns
-from wakescope.ais.layouts import DMA_HEADER, DMA_ROW, match_columns, recognise
+from wakescope.ais.layouts import DMA_HEADER, DMA_ROW, match_columns, obvious_spellings, recognise
 from wakescope.ais.streams import Member
 from wakescope.errors import InputError
 from wakescope.settings.ais import FACT_COLUMNS, REQUIRED_COLUMNS, AisSource
 from wakescope.storage.headers import SEARCHED_LINES, SEPARATORS, name_key, split_line
 from wakescope.storage.numbers import measurements
 from wakescope.storage.times import DateOrder, StampReader
-from wakescope.storage.user_tables import read_user_table
+from wakescope.storage.user_tables import read_user_tables
 
 PARQUET_ROWS = 500_000
 NO_LON = 181
-SHIP_MOBILE = r"(?i)^\s*((class)?\s*[ab]|1|2|3|5|18|19|24|27|)(\.0)?\s*$"  # a class, or a message type
+# What sends AIS and is no ship, by the words for its class or the type of its message.
+NO_SHIP_WORDS = r"(?i)base|aton|aids?.?to|sar|rescue|airborne|aircraft|overboard|pirb"
+SHIP_MESSAGES = [1.0, 2.0, 3.0, 5.0, 18.0, 19.0, 24.0, 27.0]
+NAMES_UTC = re.compile(r"^utc\D*$|utc$")  # and no offset from it
 
 
 def stamp_reader(member: Member, order: DateOrder | None) -> StampReader:
-    return StampReader(order, member.where, "Give its source `date_order: day_first` or `month_first`.", member.name)
+    remedy = "Give its source `date_order: day_first` or `month_first`, or write dates as 2024-01-31."
+    return StampReader(order, member.where, remedy, member.name)
 
 
 def read_csv(member: Member, source: AisSource) -> Iterator[Batch]:
@@ -51,9 +55,12 @@ def read_parquet(content: Path | IO[bytes], member: Member, source: AisSource) -
         raise InputError(f"{member.where} is no readable Parquet table: {str(error).splitlines()[0]}") from error
 
 
-def read_spreadsheet(path: Path, member: Member, source: AisSource) -> Iterator[Batch]:
-    rows = read_user_table(path, expected=[source.columns.get("mmsi", "mmsi")], numbers=False)
-    yield from _read_frame(rows.lazy(), member, source)
+def read_workbook(path: Path, source: AisSource) -> Iterator[tuple[Member, Iterator[Batch]]]:
+    """Every sheet with positions is a member."""
+    expected = [*source.columns.values(), *(name for ours in REQUIRED_COLUMNS for name in obvious_spellings(ours))]
+    for name, rows in read_user_tables(path, expected=expected, numbers=False).items():
+        sheet = Member(f"{path} ({name})", path.name, b"", iter([]))
+        yield sheet, _read_frame(rows.lazy(), sheet, source)
 
 
 def _read_frame(rows: pl.LazyFrame, member: Member, source: AisSource) -> Iterator[Batch]:
@@ -78,7 +85,9 @@ class _Table:
                 f"{member.where} is no NMEA log, and as a table it has no column {wanted}."
                 f" Name your columns under `columns`. It has: {', '.join(ascii(name[:30]) for name in names[:30])}."
             )
-        self.is_utc = self.layout.is_utc or "utc" in name_key(names[self.places["timestamp"]])
+        self.where, self.time_name = member.where, names[self.places["timestamp"]]
+        self.is_utc = self.layout.is_utc or bool(NAMES_UTC.search(name_key(self.time_name)))
+        self.may_lack_times = name_key(self.time_name) in obvious_spellings("date")
         self.stamps = stamp_reader(member, source.date_order or self.layout.date_order)
 
     def batch(self, columns: dict[str, pl.Series], malformed: pl.Series) -> Batch:
@@ -90,13 +99,19 @@ class _Table:
         if "mobile_type" in rows:
             mobiles = rows["mobile_type"].cast(pl.String)
             kinds = mobiles.unique().drop_nulls()
-            is_ship &= mobiles.is_in(kinds.filter(kinds.str.contains(SHIP_MOBILE)).implode()).fill_null(True)
+            other_message = ~measurements(kinds).is_in(SHIP_MESSAGES).fill_null(True)
+            no_ships = kinds.filter(other_message | kinds.str.contains(NO_SHIP_WORDS))
+            is_ship &= ~mobiles.is_in(no_ships.implode()).fill_null(False)
         ships = rows.filter(is_ship)
         ships = ships.with_columns(mmsi_numbers(ships["mmsi"]))
+        if ships["mmsi"].null_count():
+            self._refuse_second_header(ships.filter(pl.col("mmsi").is_null()))
         reports = self.stamps.read(_written_times(ships)).hstack(
             [ships["mmsi"], measurements(ships["lon"]), measurements(ships["lat"])]
             + [ships[name] for name in MOTION_COLUMNS if name in ships]
         )
+        if self.may_lack_times:
+            self._refuse_dates_alone(reports["clock"].drop_nulls())
         reports = reports.with_columns(is_fix=True, is_utc=pl.col("is_utc") | self.is_utc)
         if self.layout.negative_cog_offset and "cog" in reports:
             cog = measurements(reports["cog"])
@@ -111,6 +126,24 @@ class _Table:
         malformed_rows = int(rows["malformed"].sum())
         dropped = {MALFORMED: malformed_rows, NOT_A_SHIP: int((~is_ship).sum()) - malformed_rows}
         return Batch(reports, facts, rows.height, dropped, reports["clock"].count() + dropped[NOT_A_SHIP])
+
+    def _refuse_second_header(self, unnamed: pl.DataFrame) -> None:
+        """Below it, longitudes would be read as latitudes."""
+        for ours in ("lon", "lat"):
+            cells = unnamed[ours].cast(pl.String)
+            if set(match_columns(cells.filter(cells.str.contains(r"^\D+$")).unique().to_list(), {})) - {ours}:
+                raise InputError(
+                    f"{self.where} has a second header, with the columns in another order."
+                    " Give the tables that were joined in it as separate files."
+                )
+
+    def _refuse_dates_alone(self, clock: pl.Series) -> None:
+        if len(clock) and (clock == clock.dt.truncate("1d")).all():
+            raise InputError(
+                f"{self.where} has no time of day in `{self.time_name}`."
+                " Name the column that holds it, as in `columns: {timestamp: Local time}`."
+            )
+        self.may_lack_times = clock.is_empty()
 
 
 def _distinct_rows(rows: pl.DataFrame) -> pl.DataFrame:

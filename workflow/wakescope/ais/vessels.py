@@ -6,11 +6,11 @@ from pathlib import Path
 import polars as pl
 
 from wakescope.ais.facts import SIDES, clean_facts
-from wakescope.ais.layouts import OBVIOUS_NAMES, match_columns
+from wakescope.ais.layouts import match_columns, obvious_spellings
 from wakescope.ais.ship_types import ship_group
 from wakescope.errors import InputError
 from wakescope.settings.ais import FACT_COLUMNS
-from wakescope.storage.user_tables import read_user_table
+from wakescope.storage.user_tables import read_user_tables
 
 # The two sides of the antenna are only right together.
 VOTED_TOGETHER = (("name",), ("ship_type",), ("length",), ("width",), *SIDES.values())
@@ -35,14 +35,13 @@ def list_vessels(mmsi: pl.Series, facts: pl.DataFrame, register: Path | None) ->
 
 
 def read_register(path: Path) -> pl.DataFrame:
-    table = read_user_table(path, expected=OBVIOUS_NAMES["mmsi"].split(), numbers=False)
-    places = match_columns(table.columns, {})
-    places = match_columns(table.columns, {"ship_type": "type"}) if "ship_type" not in places else places
-    written = table.select(pl.nth(place).alias(ours) for ours, place in places.items())
-    if "mmsi" not in places or not set(places) & set(FACT_COLUMNS):
+    """Every sheet with MMSIs counts."""
+    sheets = list(read_user_tables(path, expected=obvious_spellings("mmsi"), numbers=False).values())
+    written = pl.concat(map(_in_our_names, sheets), how="diagonal")
+    if "mmsi" not in written or not set(written.columns) & set(FACT_COLUMNS):
         raise InputError(
             f"Setting `vessels`: {path} needs a column `mmsi` and at least one of {', '.join(FACT_COLUMNS)}."
-            f" It has: {', '.join(table.columns[:30])}."
+            f" It has: {', '.join(sheets[0].columns[:30])}."
         )
     facts = clean_facts(written.with_columns(reports=1))
     if facts.is_empty():
@@ -50,6 +49,12 @@ def read_register(path: Path) -> pl.DataFrame:
     if "ship_type" in written and (unknown := written["ship_type"].count() - facts["ship_type"].count()):
         log.warning("%s: %d ship types are neither an AIS code nor a known name, and stay unknown", path, unknown)
     return facts
+
+
+def _in_our_names(table: pl.DataFrame) -> pl.DataFrame:
+    places = match_columns(table.columns, {})
+    places = match_columns(table.columns, {"ship_type": "type"}) if "ship_type" not in places else places
+    return table.select(pl.nth(place).alias(ours) for ours, place in places.items())
 
 
 def _most_frequent(ships: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:

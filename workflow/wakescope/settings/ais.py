@@ -2,13 +2,13 @@
 
 import re
 from datetime import date
-from pathlib import PurePath
+from pathlib import Path
 from typing import Any, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import field_validator, model_validator
 
-from wakescope.settings.base import Group, Name, setting, suggest
+from wakescope.settings.base import NAME_PATTERN, Group, Name, setting, suggest
 
 FACT_COLUMNS = ("name", "ship_type", "length", "width", "to_bow", "to_stern", "to_port", "to_starboard")
 REQUIRED_COLUMNS = ("mmsi", "timestamp", "lon", "lat")
@@ -104,7 +104,10 @@ def source_names(sources: list[AisSource]) -> list[str]:
     """A distinct name for each source, which stays the same when files are added."""
     names: list[str] = []
     for number, source in enumerate(sources, 1):
-        folder = PurePath(source.patterns[0]).parent.name if source.patterns else ""
-        name = source.name or source.download or (folder if re.fullmatch(r"\w[\w.-]*", folder) else f"source{number}")
-        names.append(f"{name}{number}" if name in names else name)
+        path = Path(source.patterns[0] if source.patterns else "").expanduser()
+        folder = path.name if path.is_dir() else path.parent.name
+        name = source.name or source.download or (folder if re.fullmatch(NAME_PATTERN, folder) else f"source{number}")
+        while name in names:
+            name += str(number)
+        names.append(name)
     return names

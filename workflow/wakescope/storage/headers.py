@@ -32,11 +32,16 @@ def find_separator(lines: Sequence[str]) -> str:
     return next(mark for mark in SEPARATORS if alike[mark] >= max(0.9 * max(alike.values()), mark != ","))
 
 
+def names_in_each_row(rows: Sequence[Sequence[str]], expected: Collection[str]) -> list[int]:
+    """How many of the `expected` names each of the first rows holds."""
+    wanted = {name_key(name) for name in expected} - {""}
+    return [len(wanted & {name_key(cell) for cell in row}) for row in rows[:SEARCHED_LINES]]
+
+
 def find_header(rows: Sequence[Sequence[str]], expected: Collection[str] = ()) -> int:
     """The index of the row with most of the `expected` names, or else of the first that is as full as the data."""
     rows = rows[:SEARCHED_LINES]
-    wanted = {name_key(name) for name in expected} - {""}
-    matches = [len(wanted & {name_key(cell) for cell in row}) for row in rows]
+    matches = names_in_each_row(rows, expected)
     if any(matches):
         return matches.index(max(matches))
     # A first column without a name is usual: pandas and R write their row numbers there.

@@ -7,6 +7,7 @@ import polars as pl
 
 DecimalMark = Literal[".", ","]
 GAP_WORDS = ["", "-", "\N{EN DASH}", "?", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"]
+_USUAL_UNIT = r"(?i)\s*(m|kn|kts?|knots)$"
 _SPACES = r"[\s'\u2019]"
 
 
@@ -38,7 +39,10 @@ def measurements(column: pl.Series) -> pl.Series:
         unread = (numbers.is_null() & text.is_not_null()).arg_true()
         tidy = text.gather(unread).str.strip_chars(' \t\r\xa0"\N{DEGREE SIGN}')
         tidy = tidy.str.replace_many({",": ".", "\N{MINUS SIGN}": "-"})
-        numbers = numbers.scatter(unread, tidy.cast(pl.Float64, strict=False))
+        read = tidy.cast(pl.Float64, strict=False)
+        if read.null_count():
+            read = tidy.str.replace(_USUAL_UNIT, "").cast(pl.Float64, strict=False)
+        numbers = numbers.scatter(unread, read)
     return _without_nan(numbers)
 
 

@@ -26,6 +26,7 @@ STAMP = (
     r"\s*(?<half>am|pm)?)?"
     r"\s*(?<utc>z|utc|gmt)?(?:(?<sign>[+-])(?<zone_hours>[0-9]{1,2}):?(?<zone_minutes>[0-9]{2})?(?: utc)?)?$"
 )
+YEAR_FIRST_OR_LAST = r"^[0-3]\d-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])(\D|$)"
 
 
 def parse_times(
@@ -99,6 +100,8 @@ class StampReader:
         if self.order is None:
             in_doubt &= pl.col("mark") != "."  # nobody writes the month first with dots
         parts = text.str.extract_groups(STAMP).struct.unnest()
+        if self.order is None and len(short := text.filter(text.str.contains(YEAR_FIRST_OR_LAST))):
+            raise InputError(f"{self.where}: {short[0][:8]} could have the year first or last. {self.remedy}")
         month_first = self.month_first(parts.filter(in_doubt).select(a, b, year).unique().rows())
         day_number = (
             pl.when(pl.col("packed").is_not_null())

@@ -13,7 +13,7 @@ from typing import Literal, overload
 import polars as pl
 
 from wakescope.errors import InputError
-from wakescope.storage.headers import SEARCHED_LINES, find_header, find_separator, name_key
+from wakescope.storage.headers import SEARCHED_LINES, find_header, find_separator, name_key, names_in_each_row
 from wakescope.storage.numbers import DecimalMark, is_gap, parse_numbers, possible_marks
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -23,21 +23,30 @@ MAX_EXPANSION, SMALL_BYTES = 300, 20_000_000  # real workbooks expand about 10 t
 
 def read_user_table(path: str | Path, *, expected: Sequence[str] = (), numbers: bool = True) -> pl.DataFrame:
     """Columns keep their spelling. `expected` names help to find the header. Without `numbers`, cells stay text."""
+    tables = read_user_tables(path, expected=expected, numbers=numbers)
+    if len(tables) > 1:
+        raise InputError(f"{path} has these columns on several sheets: {', '.join(tables)}. Put all rows on one.")
+    return tables.popitem()[1]
+
+
+def read_user_tables(path: str | Path, *, expected: Sequence[str], numbers: bool) -> dict[str, pl.DataFrame]:
+    """By name, each sheet that has most of the `expected` columns. Any other file is one sheet."""
     try:
         content = Path(path).read_bytes()
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
     if content.startswith(b"PAR1"):
         try:
-            return pl.read_parquet(content)
+            return {"": pl.read_parquet(content)}
         except pl.exceptions.PolarsError as error:
             raise InputError(f"{path} is a damaged Parquet file: {error}") from error
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        rows, separator = _sheet_rows(content, path, expected), ","
+        sheets, separator = _sheet_rows(content, path, expected), ","
     else:
         rows, separator = _text_rows(content, path)
-    table = _below_header(rows, path, expected)
-    return _with_numbers(table, separator, path) if numbers else table
+        sheets = {"": rows}
+    tables = {name: _below_header(rows, path, expected) for name, rows in sheets.items()}
+    return {name: _with_numbers(table, separator, path) if numbers else table for name, table in tables.items()}
 
 
 @overload
@@ -78,23 +87,21 @@ def _text_rows(content: bytes, path: str | Path) -> tuple[list[list[str]], str]:
     return rows, separator
 
 
-def _sheet_rows(content: bytes, path: str | Path, expected: Sequence[str]) -> list[list[str]]:
-    """The first sheet that has most of the `expected` columns."""
+def _sheet_rows(content: bytes, path: str | Path, expected: Sequence[str]) -> dict[str, list[list[str]]]:
+    """The sheets that have most of the `expected` columns; if none has any, the first."""
     import fastexcel
 
     _refuse_if_swollen(content, path)
     try:
         book = fastexcel.read_excel(content)
-        sheets = [book.load_sheet(name, header_row=None, dtypes="string").to_polars() for name in book.sheet_names]
+        read = {name: book.load_sheet(name, header_row=None, dtypes="string").to_polars() for name in book.sheet_names}
     except fastexcel.FastExcelError as error:
         raise InputError(f"{path} is not a readable spreadsheet: {str(error).splitlines()[0]}") from error
-    wanted = {name_key(name) for name in expected}
-    tables = [[[cell or "" for cell in row] for row in sheet.rows()] for sheet in sheets if sheet.height]
-    return max(
-        tables,
-        key=lambda rows: len(wanted & {name_key(cell) for row in rows[:SEARCHED_LINES] for cell in row}),
-        default=[],
-    )
+    sheets = {name: sheet.fill_null("").to_numpy().tolist() for name, sheet in read.items() if sheet.height}
+    matches = {name: max(names_in_each_row(rows, expected)) for name, rows in sheets.items()}
+    most = max(matches.values(), default=0)
+    best = [name for name in sheets if matches[name] == most]
+    return {name: sheets[name] for name in (best if most else best[:1])} or {"": []}
 
 
 def _refuse_if_swollen(content: bytes, path: str | Path) -> None:
