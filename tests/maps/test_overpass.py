@@ -90,6 +90,13 @@ def test_one_file_serves_each_layer_its_own_tags_without_platforms(saved):
     assert shapes.in_berth([10.005, 10.3, 10.205], [54.005, 54.1, 54.205]).tolist() == [True, True, False]
 
 
+def test_a_query_of_ones_own_is_read_whole_but_a_canal_is_no_berth(saved):
+    outline = anticlockwise(10, 54, 10.1, 54.1)
+    assert shapes_of(berths=saved(way(outline, {"man_made": "quay"}))).in_berth([10.05], [54.05]).all()
+    with pytest.raises(InputError, match="nothing for this layer"):
+        shapes_of(berths=saved(way([(10.2, 53.9), (10.2, 54.5)], COAST), way(outline, {"water": "canal"})))
+
+
 def test_ways_may_refer_to_separate_nodes(saved):
     nodes = [{"type": "node", "id": 1, "lon": 10.1, "lat": 54.1}, {"type": "node", "id": 2, "lon": 10.2, "lat": 54.3}]
     member = {"type": "way", "id": 1, "nodes": [1, 2]}

@@ -42,7 +42,8 @@ def _layer(extract: "_Extract", layer: str, area: Box | None, reach_m: float) ->
             return land_behind(parts_of(np.array(coast, dtype=object)), water, area, reach_m)
     # A query of the user's own, such as for military areas, has none of the usual tags.
     known = tuple(tag for tags in LAYER_TAGS.values() for tag in tags)
-    chosen = chosen or [element for element in extract.tagged if not has_tag(element["tags"], known)]
+    if not any(has_tag(element["tags"], known) or _is_water(element["tags"]) for element in extract.tagged):
+        chosen = extract.tagged
     return extract.shapes(chosen, as_lines=layer == "ferry_routes")
 
 
