@@ -128,6 +128,15 @@ def test_ships_that_only_draw_apart_have_not_passed():
     assert not only(track(1), track(2, 0, -100, 180))["passed"]
 
 
+@pytest.mark.parametrize(("heard_again_s", "passed"), [(200, True), (340, False), (400, False)])
+def test_ships_that_pass_while_one_is_unheard_have_not_been_seen_to(heard_again_s, passed):
+    # They are abeam after 300 s. The second is silent for the two minutes before it is heard again.
+    other, since_noon_s = track(2, 50, 1500, 180), (pl.col("timestamp") - NOON).dt.total_seconds()
+    pieces = other.filter(since_noon_s < heard_again_s - 120), other.filter(since_noon_s >= heard_again_s)
+    met = only(track(1, 0, -1500), *pieces)
+    assert (met["passed"], met["closest_m"] < 51) == (passed, passed)
+
+
 def test_meetings_are_those_of_a_brute_force_search(monkeypatch):
     tracks, _ = made_up_traffic(days=2, ships=16)
     found = encounters_of(tracks)

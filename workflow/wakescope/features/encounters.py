@@ -48,8 +48,8 @@ def _finish(meetings: pl.DataFrame, settings: EncounterSettings) -> pl.DataFrame
         meetings.with_columns(
             closest.clip("start", "end"),
             together=(pl.col("together_s") >= settings.together_s) | pl.col("attended"),
-            passed=closest.is_between("start", "end", closed="none"),
+            passed=closest.is_between("start", "end", closed="none") & ~pl.col("unseen"),
         )
-        .select(*FIRST_COLUMNS, pl.exclude(FIRST_COLUMNS))
+        .select(*FIRST_COLUMNS, pl.exclude(*FIRST_COLUMNS, "unseen"))
         .sort("start", *PAIR)
     )

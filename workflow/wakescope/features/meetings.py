@@ -65,7 +65,15 @@ def _summarise(
     ranked = np.lexsort((closest_m, fragment[near]))
     best = ranked[np.diff(fragment[near][ranked], prepend=-1) != 0]
     closest = _describe(scene, own[near[best]], other[near[best]], after_s[best], settings)
-    return closest.hstack(whole.drop("fragment", "apart_m")).with_columns(closest_m=closest_m[best])
+    unseen = _beyond_a_track(scene, own[near[best]], other[near[best]], after_s[best] / (step_s / 2))
+    return closest.hstack(whole.drop("fragment", "apart_m")).with_columns(closest_m=closest_m[best], unseen=unseen)
+
+
+def _beyond_a_track(scene: MeetingScene, own: Array, other: Array, half_steps: Array) -> Array:
+    """Whether the ships were still closing where a track ends, or already parting where one begins."""
+    edges = np.append(scene.first_row, scene.points.sum())
+    at_edge = np.isin(np.stack([own, other]) + (half_steps > 0), edges).any(axis=0)
+    return at_edge & (np.abs(half_steps) > 0.99)
 
 
 def _closest_within(scene: MeetingScene, own: Array, other: Array, reach_s: float) -> tuple[Array, Array]:
