@@ -28,7 +28,9 @@ def test_one_ship_needs_no_setting_and_a_file_that_comes_or_goes_touches_only_it
 
     added[1].unlink()
     added[2].unlink()
+    pairs = write(results / "pairs/2022-05-03.parquet", [])
     third = run()
+    assert not pairs.exists()
     assert list(third) == ["01", "02"]
     assert third["01"] == first["01"]
     in_memory = read(tmp_path / "logs/*.log")

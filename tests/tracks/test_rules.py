@@ -1,11 +1,15 @@
 """The rules, as a user runs them on one small file with no area and no maps."""
 
+import os
+
 import numpy as np
 import polars as pl
 import pyogrio
 import pytest
 import rasterio
+import shapely
 
+from tests.maps.map_files import write_geojson
 from tests.running import run_workflow
 from tests.tracks.sailing import metres_of, voyage
 from wakescope.storage.records import read_record
@@ -19,8 +23,7 @@ TIME_S = np.arange(0, 1801, 10.0)
 def run_on(folder, voyages, *targets, **config):
     reports = pl.concat(voyages).select("mmsi", "timestamp", "lon", "lat")
     reports.write_csv(folder / "ships.csv")
-    source = {"files": "ships.csv", "columns": {name: name for name in reports.columns}}
-    run_workflow(folder, {"name": "own", "ais": [source], **config}, *targets)
+    run_workflow(folder, {"name": "own", "ais": [{"files": "ships.csv"}], **config}, *targets)
     return folder / "results/own"
 
 
@@ -60,3 +63,19 @@ def test_a_fleet_there_gets_its_noise_estimate_pair_table_rasters_and_sections(t
     with rasterio.open(results / "gis/density_all.tif") as density:
         assert 179 < density.bounds.left < 180 < density.bounds.right < 181
     assert read_record(results / "report/traffic/section.json")["findings"][0].startswith("4 vessels sailed 4 tracks")
+
+
+def test_files_replaced_by_older_ones_are_read_again_and_land_over_the_traffic_stops_an_export(tmp_path):
+    def save(length_m, land_from_lat, modified_s):
+        (tmp_path / "register.csv").write_text(f"mmsi,length\n211000001,{length_m}\n")
+        write_geojson(tmp_path / "land.geojson", shapely.box(10, land_from_lat, 11, 55))
+        for name in ("register.csv", "land.geojson"):
+            os.utime(tmp_path / name, (modified_s, modified_s))
+
+    config = {"vessels": "register.csv", "maps": {"land": "land.geojson"}}
+    save(20, 54.5, 2e8)
+    results = run_on(tmp_path, [voyage(TIME_S, 5 * TIME_S)], "export_tracks", **config)
+    save(30, 54.3, 1e8)
+    config |= {"name": "own", "ais": [{"files": "ships.csv"}]}
+    assert "lie on the land" in run_workflow(tmp_path, config, "export_tracks", "--keep-going", succeeds=False)
+    assert read_table(results / "vessels.parquet")["length"].to_list() == [30]

@@ -61,7 +61,7 @@ checkpoint map_days:
         plans=lambda wildcards: DAY_PLANS,
         batches=lambda wildcards: DECODED,
         # A day that has lost its last file loses its tables too.
-        daily_folders=lambda wildcards: [f"{RESULTS}/{table}" for table in ("positions", "tracks", "features")],
+        daily_folders=lambda wildcards: [f"{RESULTS}/{table}" for table in ("positions", "tracks", "features", "pairs")],
     script:
         "../../scripts/map_days.py"
 
@@ -109,6 +109,7 @@ rule list_vessels:
         runtime=10,
     params:
         code=code("list_vessels"),
+        files=lambda wildcards: users_signature([register(wildcards)] if settings.vessels else []),
     script:
         "../../scripts/list_vessels.py"
 

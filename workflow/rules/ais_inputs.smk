@@ -24,12 +24,15 @@ def source_months(name):
         stop(error)
 
 
+def users_signature(paths):
+    """A param that changes when a user's file does. Snakemake alone misses one that is replaced by an older one."""
+    signatures = [signature(path) for path in paths if not path.startswith(f"{RESULTS}/")]
+    return hashlib.sha256(str(signatures).encode()).hexdigest()[:16]
+
+
 @cache
 def files_signature(name, month):
-    """Changes when a user's file does, even if it is replaced by an older one."""
-    own = [] if SOURCES[name].download else source_months(name)[month]
-    signatures = [signature(path) for path in own if not path.startswith(f"{RESULTS}/")]
-    return hashlib.sha256(str(signatures).encode()).hexdigest()[:16]
+    return users_signature(source_months(name)[month])
 
 
 def decoded(file_name):

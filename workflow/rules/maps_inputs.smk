@@ -1,12 +1,14 @@
 # The files that the map rules read.
 
+VECTOR_SOURCES = settings.maps.vector_layers()
+
 
 def map_file(source, layer):
     return users_file(source.file, f"maps.{layer}") if source.file else downloaded_map(layer)
 
 
 def vector_files(wildcards):
-    files = {layer: map_file(source, layer) for layer, source in settings.maps.vector_layers().items()}
+    files = {layer: map_file(source, layer) for layer, source in VECTOR_SOURCES.items()}
     # A Shapefile keeps its coordinate system in a file of its own.
     beside = [Path(file).with_suffix(".prj") for file in files.values() if file.lower().endswith(".shp")]
     return {**files, "coordinate_systems": [str(path) for path in beside if path.exists()]}
@@ -17,6 +19,6 @@ def depth_files(wildcards):
 
 
 def positions_for_map_check(wildcards):
-    days = traffic_days() if settings.maps.vector_layers() or settings.maps.depth else []
+    days = traffic_days() if VECTOR_SOURCES or settings.maps.depth else []
     every = max(-(-len(days) // settings.maps.check_days), 1)
     return [f"{RESULTS}/positions/{day}.parquet" for day in days[every // 2 :: every]]

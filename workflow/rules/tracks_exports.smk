@@ -11,6 +11,7 @@ rule export_tracks:
     input:
         tracks=daily(f"{RESULTS}/tracks/{{day}}.parquet"),
         vessels=f"{RESULTS}/vessels.parquet",
+        map_check=f"{WORK}/map_check.json",
     output:
         f"{GIS}/tracks.gpkg",
     log:
