@@ -126,6 +126,13 @@ def test_the_first_twelve_days_of_a_day_first_file_are_never_read_month_first(tm
     assert times.to_list() == [datetime(2022, 3, day, 12, tzinfo=UTC) for day in range(1, 13)]
 
 
+@pytest.mark.parametrize("times", [["0930", "1415"], ["34200", "34290", "34380"]], ids=["HHMM", "seconds of the day"])
+def test_digits_beside_a_date_are_not_taken_for_hhmmss_unless_they_fit(tmp_path, times):
+    rows = [f"{SHIP},2022-05-01,{time},10,54" for time in times]
+    with pytest.raises(InputError, match="not clearly HHMMSS"):
+        read(write(tmp_path / "a.csv", ["mmsi,date,time,lon,lat", *rows]))
+
+
 def test_the_first_of_each_month_is_not_taken_for_days_in_january(tmp_path):
     path = write_rows(tmp_path / "a.csv", [f"{SHIP},{month:02}/01/2022 12:00:00,10,54" for month in range(1, 13)])
     with pytest.raises(InputError, match="date_order"):

@@ -1,5 +1,6 @@
 """An edit re-runs what it affects, and nothing else."""
 
+import os
 import re
 import shutil
 
@@ -70,6 +71,16 @@ def test_every_rule_of_the_run_can_be_forced_by_name(tiny_run, folder):
     assert len(names) > 25
     assert names <= set(rules_run(run_workflow(folder, TINY, "--dry-run", "--forcerun", *names)))
     assert rules_run(run_workflow(folder, TINY, "--force", "gather_stops")) == ["gather_stops"]
+
+
+def test_a_table_replaced_by_an_older_one_is_read_again(tiny_run, tmp_path):
+    config = {"name": "fleet", "labelling": {"sizes": TINY["labelling"]["register"] | {"table": "ships.csv"}}}
+    ships = pl.read_csv(tiny_run / "results/tiny/simulated/register.csv")
+    ships.write_csv(tmp_path / "ships.csv")
+    run_workflow(tmp_path, config, "labels")
+    ships.head(-1).write_csv(tmp_path / "ships.csv")
+    os.utime(tmp_path / "ships.csv", (0, 0))
+    assert {"fit_labels", "record_run"} <= set(rules_run(run_workflow(tmp_path, config, "labels", "--dry-run")))
 
 
 def test_a_second_name_leaves_the_first_run_alone_and_gets_the_same_tables(folder):

@@ -109,7 +109,7 @@ rule list_vessels:
         runtime=10,
     params:
         code=code("list_vessels"),
-        files=lambda wildcards: users_signature([register(wildcards)] if settings.vessels else []),
+        files=lambda wildcards: users_signature([register(wildcards)]),
     script:
         "../../scripts/list_vessels.py"
 

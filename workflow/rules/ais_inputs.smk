@@ -1,9 +1,6 @@
 # Which files go to which job, and which days have traffic. Planning asks often, so the answers are kept.
 
-import hashlib
-from functools import cache
-
-from wakescope.ais.files import by_month, find_files, signature
+from wakescope.ais.files import by_month, find_files
 from wakescope.settings.ais import DECODING, source_names
 from wakescope.storage.records import read_record
 
@@ -22,12 +19,6 @@ def source_months(name):
         return by_month(find_files(source.patterns, f"ais.{list(SOURCES).index(name)}.files", f"{RESULTS}/"))
     except InputError as error:
         stop(error)
-
-
-def users_signature(paths):
-    """A param that changes when a user's file does. Snakemake alone misses one that is replaced by an older one."""
-    signatures = [signature(path) for path in paths if not path.startswith(f"{RESULTS}/")]
-    return hashlib.sha256(str(signatures).encode()).hexdigest()[:16]
 
 
 @cache

@@ -1,9 +1,12 @@
 # The run's settings, and the few helpers that every stage's rules use.
 
+import hashlib
 import shlex
+from functools import cache
 
 from filelock import FileLock, Timeout
 
+from wakescope.ais.files import signature
 from wakescope.code_hash import code_hash
 from wakescope.errors import InputError
 from wakescope.jobs import CAUSE_SUFFIX
@@ -66,6 +69,12 @@ def users_file(path, setting):
     if not (Path(path).exists() or str(path).startswith(f"{RESULTS}/")):
         stop(f"Setting `{setting}`: there is no file {path} (paths start at {Path.cwd()}).")
     return path
+
+
+def users_signature(paths):
+    """A param that changes when a user's file does. Snakemake alone misses one that is replaced by an older one."""
+    signatures = [signature(path) for path in paths if path and not path.startswith(f"{RESULTS}/")]
+    return hashlib.sha256(str(signatures).encode()).hexdigest()[:16]
 
 
 def section(name):

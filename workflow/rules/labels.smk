@@ -39,6 +39,7 @@ rule find_lone_ships:
         runtime=60,
     params:
         code=code("find_lone_ships"),
+        files=lambda w: users_signature([settings.hydrophones[w.hydrophone].table]),
         hydrophone=lambda w: settings.hydrophones[w.hydrophone].plain(),
         recordings=lambda w: recordings_fingerprint(f"hydrophones.{w.hydrophone}"),
         area=settings.area and list(settings.area),
@@ -85,6 +86,7 @@ rule extract_audio:
         runtime=240,
     params:
         code=code("extract_audio"),
+        files=lambda w: users_signature([JOBS[w.job].table]),
         job=audio_settings,
         recordings=lambda w: recordings_fingerprint(f"labelling.{w.job}"),
     script:
@@ -109,6 +111,7 @@ rule fit_labels:
         runtime=60,
     params:
         code=code("fit_labels"),
+        files=lambda w: users_signature([JOBS[w.job].table, job_codebook(w)]),
         job=lambda w: JOBS[w.job].plain(),
         schemes=lambda w: job_schemes(w.job),
         seed=settings.seed,

@@ -1,9 +1,5 @@
 # What the labelling rules read, and the checks on how jobs refer to each other.
 
-import hashlib
-from functools import cache
-
-from wakescope.ais.files import signature
 from wakescope.settings.base import suggest
 from wakescope.storage.headers import name_key
 

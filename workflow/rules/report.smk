@@ -50,6 +50,7 @@ rule record_run:
         runtime=240,
     params:
         code=code("record_run"),
+        files=lambda wildcards: users_signature(all_inputs(wildcards)),
         settings=settings.plain(),
         recordings=all_recordings,
         cache=lambda wildcards: f"{WORK}/checksums.json",

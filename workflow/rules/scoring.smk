@@ -62,7 +62,7 @@ rule score_traffic:
     params:
         code=code("score_traffic"),
         sources=sources_to_score,
-        signatures=scored_signatures,
+        files=lambda wildcards: users_signature(scored_files(wildcards)),
     script:
         "../../scripts/score_traffic.py"
 

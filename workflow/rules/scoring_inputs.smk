@@ -1,6 +1,6 @@
 # What goes into a saved model, and which new traffic the workflow scores.
 
-from wakescope.ais.files import find_files, signature
+from wakescope.ais.files import find_files
 from wakescope.settings.ais import AisSource
 
 
@@ -34,8 +34,3 @@ def sources_to_score(wildcards):
 
 def scored_files(wildcards):
     return [file for source in sources_to_score(wildcards) for file in source["files"]]
-
-
-def scored_signatures(wildcards):
-    """Changes when a user's file does, even if it is replaced by an older one."""
-    return [signature(file) for file in scored_files(wildcards) if not file.startswith(f"{RESULTS}/")]

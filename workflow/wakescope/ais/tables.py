@@ -106,7 +106,7 @@ class _Table:
         ships = ships.with_columns(mmsi_numbers(ships["mmsi"]))
         if ships["mmsi"].null_count():
             self._refuse_second_header(ships.filter(pl.col("mmsi").is_null()))
-        reports = self.stamps.read(_written_times(ships)).hstack(
+        reports = self.stamps.read(_written_times(ships, self.where)).hstack(
             [ships["mmsi"], measurements(ships["lon"]), measurements(ships["lat"])]
             + [ships[name] for name in MOTION_COLUMNS if name in ships]
         )
@@ -155,12 +155,15 @@ def _distinct_rows(rows: pl.DataFrame) -> pl.DataFrame:
     return rows[groups["index"]].with_columns(groups["reports"])
 
 
-def _written_times(rows: pl.DataFrame) -> pl.Series:
+def _written_times(rows: pl.DataFrame, where: str) -> pl.Series:
     """The stamps; where they are times of day, with the date from its own column."""
     if "date" not in rows:
         return rows["timestamp"]
     written = pl.col("timestamp").cast(pl.String).str.strip_chars().str.strip_prefix("1899-12-31 ")  # from xlsx
     if rows.select(written.str.contains(r"^\d{1,6}$").all()).item():  # 093000, whose zero a spreadsheet drops
+        is_clock = written.str.zfill(6).str.contains(r"[0-5]\d[0-5]\d$")
+        if rows.select((written.str.len_bytes().max() < 5) | (is_clock.mean() < 0.9)).item():
+            raise InputError(f"{where} has times of day that are not clearly HHMMSS. Write them as 09:30:00.")
         written = written.str.zfill(6)
     elif not rows.select(written.str.contains(r"^\d{1,2}:\d\d").any()).item():
         return rows["timestamp"]

@@ -7,10 +7,9 @@ from wakescope.clusters.behaviour_map import NOISE
 from wakescope.clusters.tables import KEYS
 from wakescope.clusters.wording import describe
 from wakescope.features.store import SegmentStore
-from wakescope.maps.geodesy import LocalFrame
+from wakescope.maps.geodesy import KNOT_M_S, LocalFrame
 from wakescope.settings.clusters import WordingSettings
 
-KNOT_M_S = 1852 / 3600
 # Courses are compared this far apart, so that the jitter from step to step does not add up to a turn.
 TURN_BASE_S = 30
 CONTEXT = [

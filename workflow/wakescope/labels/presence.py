@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from wakescope.maps.geodesy import KNOT_M_S
 from wakescope.settings.labelling import Hydrophone
 
-KNOT_M_S = 1852 / 3600
 # Beyond this, two reports are not of one ship's path. Stamps have a resolution of a second.
 FASTEST_M_S, STAMP_S = 60 * KNOT_M_S, 2.0
 # Assumed of a ship whose speed nothing tells.

@@ -16,7 +16,7 @@ def run_section(record: dict[str, Any], *, simulated: bool) -> Section:
     settings, inputs = record["settings"], pl.DataFrame(record["inputs"])
     section.text(
         f"Made by wakescope {record['versions']['wakescope']} with budget {settings['budget']} and seed "
-        f"{settings['seed']}, from {inputs.height:,} files of {inputs['bytes'].sum() / 1e6:,.1f} MB. "
+        f"{settings['seed']}, from {inputs.height:,} files of {sum(inputs['bytes']) / 1e6:,.1f} MB. "
         "run.json, beside this page, holds all of the following in full."
     )
     section.table("inputs", inputs.select("path", "bytes", "sha256"), "Input files and their checksums.", folded=True)

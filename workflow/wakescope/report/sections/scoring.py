@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import polars as pl
 
-from wakescope.maps.geodesy import LocalFrame
+from wakescope.maps.geodesy import KNOT_M_S, LocalFrame
 from wakescope.report.page import write_page
 from wakescope.report.section import Section
 from wakescope.report.voyage_charts import comparison_figure, overview_figure
@@ -19,7 +19,6 @@ from wakescope.scoring.scores import Scores
 from wakescope.scoring.similar import SegmentIndex, archived_copies
 
 NORMAL_SHOWN = 3
-KNOT_M_S = 1852 / 3600
 OUTSIDE = "outside the area"
 
 
