@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 {
     echo "# The rules' environment under --software-deployment-method conda. Written by envs/pin.sh."
     echo "# snakemake and pyais are not on conda-forge, and one installer for all avoids mixed binaries."
-    printf 'channels:\n  - conda-forge\n  - nodefaults\ndependencies:\n  - python=3.11\n  - pip\n  - pip:\n'
+    printf 'channels:\n  - conda-forge\ndependencies:\n  - python=3.11\n  - pip\n  - pip:\n'
     sed -n '/^dependencies = \[/,/^\]/s/^ *"\([A-Za-z0-9_.-]*\).*/^\1==/p' pyproject.toml |
         grep -i -f - envs/constraints.txt | sed 's/^/      - /'
 } >envs/wakescope.yaml

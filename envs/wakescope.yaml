@@ -2,7 +2,6 @@
 # snakemake and pyais are not on conda-forge, and one installer for all avoids mixed binaries.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip
