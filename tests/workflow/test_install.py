@@ -8,7 +8,8 @@ import sys
 import polars as pl
 import pytest
 
-from tests.running import ROOT
+from tests.running import ROOT, run_workflow
+from tests.workflow.tiny import TINY
 
 pytestmark = pytest.mark.slow
 
@@ -64,3 +65,11 @@ def test_an_install_from_git_writes_a_report(repository, tmp_path):
     (tmp_path / "fleet.yaml").write_text(FLEET)
     run(wakescope, "run", "--configfile", "fleet.yaml", folder=tmp_path)
     assert "tanker" in (tmp_path / "results/fleet/report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.skipif(not shutil.which("conda"), reason="needs conda on the path")
+def test_the_conda_environment_builds_and_runs_jobs(tiny_run, tmp_path):
+    output = run_workflow(tmp_path, TINY, "tracks", "--software-deployment-method", "conda")
+    assert "Activating conda environment" in output
+    tracks, expected = (folder / "results/tiny/tracks/*.parquet" for folder in (tmp_path, tiny_run))
+    assert pl.read_parquet(tracks).equals(pl.read_parquet(expected))
