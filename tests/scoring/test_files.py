@@ -4,6 +4,7 @@ import json
 import polars as pl
 import pytest
 
+from wakescope.cli import main
 from wakescope.errors import InputError
 from wakescope.scoring.manifest import check_manifest, write_manifest
 from wakescope.scoring.scores import Scores
@@ -64,3 +65,23 @@ def test_scores_replace_earlier_scores_and_nothing_else(scores, tmp_path):
     (tmp_path / "scores.json").unlink()
     with pytest.raises(InputError, match=r"already holds segments\.parquet"):
         scores.save(tmp_path)
+
+
+@pytest.mark.parametrize("text", ['{"model": "mine"}', '{"wakescope_format": 1, "scores": []}', "[1]", ""])
+def test_anothers_file_named_like_our_record_is_not_replaced_and_unlocks_nothing(scores, tmp_path, text):
+    (tmp_path / "scores.json").write_text(text)
+    with pytest.raises(InputError, match=r"already holds scores\.json"):
+        scores.save(tmp_path)
+    (tmp_path / "report.html").write_text("mine")
+    with pytest.raises(InputError, match=r"already holds report\.html"):
+        scores.save(tmp_path)
+    assert {path.read_text() for path in tmp_path.iterdir()} == {text, "mine"}
+
+
+@pytest.mark.parametrize("out", ["logs", "logs/scored"])
+def test_scores_are_not_written_among_the_files_to_score(tmp_path, monkeypatch, out):
+    (tmp_path / "logs").mkdir()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.argv", ["wakescope", "score", "model", str(tmp_path / "logs"), "--out", out])
+    with pytest.raises(SystemExit, match="a folder outside"):
+        main()

@@ -38,7 +38,8 @@ def test_a_time_is_utc_unless_it_has_a_zone(segments):
 
 
 def test_a_ship_or_time_without_a_segment_is_explained(segments):
-    with pytest.raises(InputError, match="no segment of MMSI 5"):
-        SegmentIndex(segments).similar(5, NOON)
+    for mmsi in (5, 10**40):
+        with pytest.raises(InputError, match=f"no segment of MMSI {mmsi}"):
+            SegmentIndex(segments).similar(mmsi, NOON)
     with pytest.raises(InputError, match="nearest runs from 2022-05-01 12:40:00 to 12:49:55"):
         SegmentIndex(segments).similar(1000, NOON + timedelta(hours=3))

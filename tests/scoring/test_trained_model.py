@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
@@ -16,6 +17,8 @@ from polars.testing import assert_frame_equal
 
 from tests.running import ROOT
 from wakescope.api import InputError, Model, Scores, SegmentIndex, score
+from wakescope.encoders.networks import Autoencoder
+from wakescope.encoders.saved import save_network
 from wakescope.features import segments as cutting
 from wakescope.scoring.manifest import write_manifest
 
@@ -138,6 +141,23 @@ def test_a_model_holds_only_data_and_no_path(model, run):
     texts = "".join(path.read_text() for path in files if path.suffix == ".json")
     assert "results/" not in texts and str(run.parents[1]) not in texts
     assert "(simulated data)" in (model.folder / "README.md").read_text()
+
+
+def test_an_encoder_left_by_the_model_that_was_copied_over_is_not_used(model, reports, usual, tmp_path):
+    folder = shutil.copytree(model.folder, tmp_path / "model")
+    older = Autoencoder(replace(model.pipeline.encoder.network.blueprint, seed=9))
+    save_network(older, folder / "behaviours_encoder")
+    assert score_table(Model(folder), reports, tmp_path).segments["cluster"].equals(usual.segments["cluster"])
+
+
+def test_the_training_columns_are_tried_then_the_known_ones_and_the_missing_one_is_named(model, reports, tmp_path):
+    model, few = Model(model.folder), reports.filter(pl.col("# Timestamp") < "02/05/2022 08")
+    for reading in model.settings.readings:
+        reading["columns"] = {"mmsi": "hull", "ship_type": "kind"}
+    as_trained = few.rename({"MMSI": "hull", "Ship type": "kind"}).select("hull", pl.exclude("hull"))
+    assert score_table(model, as_trained, tmp_path).voyages.equals(score_table(model, few, tmp_path).voyages)
+    with pytest.raises(InputError, match=r"no column `kind`.*--columns mmsi=hull ship_type=kind"):
+        score_table(model, as_trained.drop("kind"), tmp_path)
 
 
 def test_settings_from_a_later_wakescope_are_refused_plainly(model, tmp_path):

@@ -45,6 +45,9 @@ def run_score(arguments: argparse.Namespace) -> None:
             raise InputError("Write `--columns` as pairs, such as: --columns mmsi=id timestamp=time")
         reading["columns"] = dict(pair.split("=", 1) for pair in arguments.columns)
     check_out_folder(arguments.out)
+    for folder in filter(Path.is_dir, map(Path, arguments.files)):
+        if arguments.out.resolve().is_relative_to(folder.resolve()):
+            raise InputError(f"Give `--out` a folder outside {folder}, or the scores would be read as AIS next time.")
     model = Model(arguments.model)
     scores = score(model, arguments.files, **{key: value for key, value in reading.items() if value is not None})
     scores.save(arguments.out)
@@ -74,15 +77,13 @@ def run_similar(arguments: argparse.Namespace) -> None:
     index = SegmentIndex.of(model, Scores.load(arguments.scored) if arguments.scored else None)
     found = index.similar(arguments.mmsi, at, arguments.count, arguments.only)
     listed = found.with_row_index("rank").select(
-        *("rank", "distance", "mmsi"),
-        pl.col("name").str.replace_all(r"\p{C}", "?"),  # a terminal would obey control characters
-        "ship_group",
+        *("rank", "distance", "mmsi", "name", "ship_group"),
         pl.col("start").dt.strftime("%Y-%m-%d %H:%M:%S").alias("start (UTC)"),
         *("behaviour", "source"),
     )
     with pl.Config(tbl_rows=-1, tbl_cols=-1, tbl_width_chars=-1, fmt_str_lengths=80, float_precision=3) as config:
         config.set_tbl_formatting("MARKDOWN").set_tbl_hide_dataframe_shape().set_tbl_hide_column_data_types()
-        print(listed)
+        print(listed.with_columns(pl.col(pl.String).str.replace_all(r"\p{C}", "?")))  # terminals obey control codes
     with atomic_file(plot) as partial:
         similar_figure(model, index, found).savefig(partial, dpi=120)
     print(f"Rank 0 is the segment asked for{' (simulated data)' * model.settings.simulated}. See {plot}")

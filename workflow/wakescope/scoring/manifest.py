@@ -28,6 +28,11 @@ def check_manifest(folder: Path) -> str:
     return hashlib.sha256(json.dumps(listed, sort_keys=True).encode()).hexdigest()[:16]
 
 
+def has_part(folder: Path, part: str) -> bool:
+    """By the list, since a model that was copied over an older one lies among that one's files."""
+    return any(name.startswith(f"{part}/") for name in read_record(folder / MANIFEST)["sha256"])
+
+
 def _files(folder: Path) -> dict[str, Path]:
     return {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*")) if path.is_file()}
 

@@ -18,6 +18,7 @@ from wakescope.maps.grids import Grids
 from wakescope.scoring.archive import archive_rows
 from wakescope.scoring.description import BATCH, FEATURE_SET, describe
 from wakescope.scoring.judges import Judges
+from wakescope.scoring.manifest import has_part
 from wakescope.storage.audit import audit_rows
 from wakescope.storage.parts import write_parts
 from wakescope.storage.tables import read_table, scan_table
@@ -38,8 +39,8 @@ class Pipeline:
         self.grids, self.density = Grids.load(folder / "grids"), Density.load(folder / "density")
         self.scaler = Scaler.load(folder / "scaler.json")
         self.encoder, self.behaviours = load_encoder(folder / "encoder"), model.behaviours
-        second = folder / "behaviours_encoder"
-        self.behaviours_encoder = load_encoder(second) if second.exists() else None
+        second = "behaviours_encoder"
+        self.behaviours_encoder = load_encoder(folder / second) if has_part(folder, second) else None
         channels = Layout(self.scaler, FEATURE_SET).mask_groups("levelB")
         self.judges = Judges.load(folder / "judges", channels, self.settings.scoring)
 

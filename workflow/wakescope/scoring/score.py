@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -35,11 +36,13 @@ def score(
         raise InputError(where + fault["msg"].removeprefix("Value error, ")) from None
     try:
         return score_sources(model, [source], Path(vessels) if vessels else None)
-    except MissingColumns:
+    except MissingColumns as error:
         if "columns" in reading or not source.columns:
             raise
-        # Not the training files' layout, but perhaps a known one.
-        return score(model, files, vessels=vessels, **reading, columns={})
+        with suppress(MissingColumns):  # not the training files' layout, but perhaps a known one
+            return score(model, files, vessels=vessels, **reading, columns={})
+        pairs = " ".join(f"{ours}={theirs}" for ours, theirs in source.columns.items())
+        raise MissingColumns(f"{error} The training files were read with `--columns {pairs}`.") from None
 
 
 def score_sources(model: Model, sources: list[AisSource], register: Path | None = None) -> Scores:

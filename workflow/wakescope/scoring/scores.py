@@ -50,11 +50,19 @@ def check_out_folder(folder: Path) -> None:
     """A run's own results have files of the same names as ours."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Give `--out` a folder.")
-    ours = [*(f"{name}.parquet" for name in TABLES), "voyages.csv", "report.html"]
-    if not (folder / RECORD).exists() and (taken := [name for name in ours if (folder / name).exists()]):
+    ours = [*(f"{name}.parquet" for name in TABLES), "voyages.csv", "report.html", RECORD]
+    if not _holds_scores(folder) and (taken := [name for name in ours if (folder / name).exists()]):
         raise InputError(
             f"{folder} already holds {taken[0]}, which scoring did not write. Give `--out` another folder."
         )
+
+
+def _holds_scores(folder: Path) -> bool:
+    """By the record's content, since anyone may have a file of its name."""
+    try:
+        return set(read_record(folder / RECORD)) == {"model"}
+    except InputError:
+        return False
 
 
 def _inert(table: pl.DataFrame) -> pl.DataFrame:

@@ -56,7 +56,8 @@ class SegmentIndex:
         """The row of the ship's segment at that time, which is UTC unless it says otherwise."""
         at = as_utc(at)
         away = pl.max_horizontal(pl.col("start") - at, at - pl.col("end"))
-        own = self.segments.select("mmsi", "start", "end").with_row_index().filter(mmsi=mmsi).with_columns(away=away)
+        is_own = pl.col("mmsi").cast(pl.String) == str(mmsi)  # as text, a mistyped one cannot overflow
+        own = self.segments.select("mmsi", "start", "end").with_row_index().filter(is_own).with_columns(away=away)
         if own.is_empty():
             raise InputError(f"There is no segment of MMSI {mmsi}. For newly scored traffic, give `--scored DIR`.")
         nearest = own.sort("away", "index").row(0, named=True)
