@@ -1,12 +1,12 @@
 """Take one variant of GMAE-REx through all three stages, on validation data alone."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wakescope.encoders.batches import draw_blueprint
-from wakescope.encoders.resume import Checkpoints, folder_stamp
+from wakescope.encoders.resume import Checkpoints
 from wakescope.evaluation.ablations import run_variant
 from wakescope.evaluation.examples import Examples
+from wakescope.evaluation.experiment import Experiment
 from wakescope.features.store import SegmentStore
 from wakescope.jobs import job
 from wakescope.storage.records import write_record
@@ -16,13 +16,9 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0]):
     params, store = snakemake.params, SegmentStore.open(snakemake.input.store)
-    scores = run_variant(
-        draw_blueprint("gmae_rex", params.model, store, "debiased", int(snakemake.wildcards.seed)),
-        store,
-        Examples.load(snakemake.input.examples),
-        Checkpoints(Path(params.resume), params.code + folder_stamp(snakemake.input.store)),
-        training=params.training,
-        probing=params.probing,
-        bootstrap=params.bootstrap,
-    )
+    checkpoints = Checkpoints.of_job(params.resume, params.code, snakemake.input.store)
+    examples = Examples.load(snakemake.input.examples)
+    experiment = Experiment(store, examples, checkpoints, params.training, params.probing)
+    blueprint = draw_blueprint("gmae_rex", params.model, store, "debiased", int(snakemake.wildcards.seed))
+    scores = run_variant(blueprint, experiment, params.bootstrap)
     write_record({"scores": scores}, snakemake.output[0])

@@ -1,11 +1,10 @@
 """Train an encoder and a head on the labels of some or all vessels, after pretraining or from scratch."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wakescope.encoders.networks import Network
-from wakescope.encoders.resume import Checkpoints, folder_stamp
+from wakescope.encoders.resume import Checkpoints
 from wakescope.encoders.saved import load_network, save_network
 from wakescope.evaluation.examples import Examples
 from wakescope.evaluation.runs import pretrained_folder, save_unscored
@@ -28,7 +27,7 @@ with job(snakemake.log[0]):
             SegmentStore.open(snakemake.input.store),
             replace(examples, train=train),
             params.training,
-            Checkpoints(Path(params.resume), params.code + folder_stamp(snakemake.input.store)),
+            Checkpoints.of_job(params.resume, params.code, snakemake.input.store),
         )
         notes = {"stage": stage, "percent": percent, "validation": best_score(history), "history": history}
         save_network(classifier, snakemake.output[0], **notes)

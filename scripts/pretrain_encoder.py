@@ -1,11 +1,10 @@
 """Train one encoder without labels, on one feature set, with one seed."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wakescope.encoders.batches import draw_blueprint
 from wakescope.encoders.networks import Autoencoder
-from wakescope.encoders.resume import Checkpoints, folder_stamp
+from wakescope.encoders.resume import Checkpoints
 from wakescope.encoders.saved import save_network
 from wakescope.evaluation.examples import Examples
 from wakescope.evaluation.stages import pretrain
@@ -21,6 +20,6 @@ with job(snakemake.log[0]):
     recipe = params.recipe or read_record(snakemake.input.recipe)
     store = SegmentStore.open(snakemake.input.store)
     network = Autoencoder(draw_blueprint(recipe["name"], recipe["settings"], store, params.feature_set, params.seed))
-    checkpoints = Checkpoints(Path(params.resume), params.code + folder_stamp(snakemake.input.store))
+    checkpoints = Checkpoints.of_job(params.resume, params.code, snakemake.input.store)
     history = pretrain(network, store, Examples.load(snakemake.input.examples), params.training, checkpoints)
     save_network(network, snakemake.output[0], stage="pretrain", history=history)

@@ -1,13 +1,13 @@
 """Search one encoder's sizes on validation data."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import polars as pl
 
 from wakescope.encoders.batches import draw_blueprint
-from wakescope.encoders.resume import Checkpoints, folder_stamp
+from wakescope.encoders.resume import Checkpoints
 from wakescope.evaluation.examples import Examples
+from wakescope.evaluation.experiment import Experiment
 from wakescope.evaluation.tuning import tune
 from wakescope.features.store import SegmentStore
 from wakescope.jobs import job
@@ -20,15 +20,10 @@ if TYPE_CHECKING:
 with job(snakemake.log[0]):
     params, name = snakemake.params, snakemake.wildcards.model
     store = SegmentStore.open(snakemake.input.store)
-    study = tune(
-        draw_blueprint(name, params.model, store, "debiased", params.seed),
-        store,
-        Examples.load(snakemake.input.examples),
-        Checkpoints(Path(params.resume), params.code + folder_stamp(snakemake.input.store)),
-        training=params.training,
-        probing=params.probing,
-        tuning=params.tuning,
-    )
+    checkpoints = Checkpoints.of_job(params.resume, params.code, snakemake.input.store)
+    examples = Examples.load(snakemake.input.examples)
+    experiment = Experiment(store, examples, checkpoints, params.training, params.probing)
+    study = tune(draw_blueprint(name, params.model, store, "debiased", params.seed), experiment, params.tuning)
     trials = [{"trial": t.number, "state": t.state.name.lower(), "score": t.value, **t.params} for t in study.trials]
     write_table(pl.DataFrame(trials), snakemake.output.trials)
     write_record({"name": name, "settings": params.model | study.best_params}, snakemake.output.recipe)

@@ -65,6 +65,15 @@ def test_the_verdict_says_who_wins(encoder, trees, words):
     assert words in verdict(tables_of(encoder, trees)["comparisons"], "accuracy", 0.95)[0]
 
 
+def test_a_control_that_wins_only_by_the_other_metric_is_named_and_none_twice():
+    comparisons = tables_of(70, 95)["comparisons"].filter(control="trees")
+    assert len(verdict(comparisons, "macro_f1", 0.95)) == 2
+    high = pl.when(metric="macro_f1").then(0.01).otherwise("difference_high")
+    first, _, last = verdict(comparisons.with_columns(difference_high=high), "macro_f1", 0.95)
+    assert "within the interval" in first
+    assert "By accuracy on all test vessels the encoder scores 0.70 and boosted trees 0.95: boosted trees win" in last
+
+
 def test_an_encoder_that_is_better_on_test_data_does_not_replace_the_winner():
     tables = tables_of(70, 95, {Run("tcn", "debiased", "finetune", 100, 0): right_for(100)})
     assert "DAE (fine-tuned), scores accuracy 0.70" in verdict(tables["comparisons"], "accuracy", 0.95)[0]
@@ -98,6 +107,14 @@ def test_missing_and_tiny_classes_of_a_split_are_named():
     missing, tiny = class_notes({"test": held_out(PART.where(ROWS < 20), ["cargo", "other", "sailing"])}, 3)
     assert "no vessel of: sailing" in missing
     assert "very few vessels of: other (2)." in tiny
+
+
+def test_a_class_that_is_missing_or_tiny_only_among_unseen_vessels_is_named():
+    assert class_notes({"test": held_out(PART.where(PART.vessels <= 60))}, 3) == [
+        "The unseen part of the test data has no vessel of: other. Its macro-F1 is over the others.",
+        "The unseen part of the test data has very few vessels of: cargo (1). Its scores are unreliable.",
+    ]
+    assert class_notes({"test": held_out()}, 3) == []
 
 
 def test_the_winner_has_the_best_mean_validation_score_at_the_chosen_stage():

@@ -6,7 +6,8 @@ import torch
 
 from tests.encoders.made_up import PROBING, TABLE_12, TRAINING, MadeUpStore, tiny
 from wakescope.encoders.batches import Segments
-from wakescope.encoders.inference import classify
+from wakescope.encoders.faults import Diverged
+from wakescope.encoders.inference import classify, embed
 from wakescope.encoders.networks import Autoencoder
 from wakescope.encoders.resume import Checkpoints
 from wakescope.encoders.saved import copy_weights, save_network
@@ -65,8 +66,12 @@ def test_true_labels_are_learnt_and_shuffled_ones_score_at_chance(tmp_path):
     assert accuracies(np.random.default_rng(0).permutation(STORE.labels), tmp_path) == pytest.approx(1 / 3, abs=0.05)
 
 
-def test_a_classifier_that_gives_nan_is_not_scored():
+def test_a_network_that_gives_nan_has_diverged_and_neither_predicts_nor_embeds():
     classifier, _ = fit_probe(Autoencoder(tiny("tcn", STORE)), STORE, EXAMPLES, **PROBING)
     classifier.head.bias.data[0] = torch.nan
-    with pytest.raises(FloatingPointError, match="NaN"):
-        classify([classifier], Segments(STORE, classifier.blueprint, TEST))
+    segments = Segments(STORE, classifier.blueprint, TEST)
+    with pytest.raises(Diverged, match=r"`tcn`.*NaN.*learning_rate"):
+        classify([classifier], segments)
+    classifier.encoder.project.bias.data[0] = torch.nan
+    with pytest.raises(Diverged):
+        embed(classifier, segments)

@@ -3,10 +3,12 @@ import pytest
 
 from tests.encoders.made_up import PROBING, TABLE_12, TRAINING, MadeUpStore, tiny
 from wakescope.encoders import loop
-from wakescope.encoders.loop import Diverged
+from wakescope.encoders.faults import Diverged
 from wakescope.encoders.resume import Checkpoints
 from wakescope.errors import InputError
-from wakescope.evaluation.tuning import run_study, tune
+from wakescope.evaluation.experiment import Experiment
+from wakescope.evaluation.study import run_study
+from wakescope.evaluation.tuning import tune
 from wakescope.settings.encoders import TuningSettings
 from wakescope.settings.root import load_settings
 
@@ -35,8 +37,8 @@ def test_a_study_killed_in_mid_trial_repeats_no_epoch_and_ends_as_an_unbroken_on
             return run_epoch(*arguments)
 
         monkeypatch.setattr(loop, "run_epoch", counted)
-        settings = {"training": TRAINING | {"max_epochs": 2}, "tuning": TUNING | {"objective": objective}}
-        return tune(tiny("tcn", STORE), STORE, STORE.examples(), Checkpoints(folder, ""), probing=PROBING, **settings)
+        experiment = Experiment(STORE, STORE.examples(), Checkpoints(folder, ""), TRAINING | {"max_epochs": 2}, PROBING)
+        return tune(tiny("tcn", STORE), experiment, TUNING | {"objective": objective})
 
     whole, needed = tuned(tmp_path / "whole"), len(epochs)
     assert whole.trials[0].params == {"width": 16, "encoder_layers": 1, "dropout": 0.1}

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from wakescope.encoders.batches import READ_BATCH, Segments
 from wakescope.encoders.evidential import uncertainties
+from wakescope.encoders.faults import REMEDY, Diverged
 from wakescope.encoders.networks import Autoencoder, Classifier, Network
 from wakescope.jobs import progress
 
@@ -18,11 +19,18 @@ def _apply(function: Callable[[Tensor, Tensor], Tensor], networks: Sequence[Netw
         network.to(segments.device).eval()
     results = np.empty(0)
     for index, batch in enumerate(progress(segments, "batches", -(-len(segments) // READ_BATCH))):
-        result = function(batch.x, batch.valid).cpu().numpy()
+        result = _finite(function(batch.x, batch.valid), segments).cpu().numpy()
         if index == 0:
             results = np.empty((len(segments), *result.shape[1:]), result.dtype)
         results[index * READ_BATCH :][: len(result)] = result
     return results
+
+
+def _finite(output: Tensor, segments: Segments) -> Tensor:
+    if not output.isfinite().all():
+        name, feature_set = segments.blueprint.name, segments.blueprint.feature_set
+        raise Diverged(f"`{name}` on the `{feature_set}` features gives NaN or infinity. {REMEDY}")
+    return output
 
 
 def embed(network: Network, segments: Segments) -> np.ndarray:
@@ -34,9 +42,7 @@ def classify(classifiers: Sequence[Classifier], segments: Segments) -> np.ndarra
 
     def classes(x: Tensor, valid: Tensor) -> Tensor:
         logits = torch.stack([classifier.logits(x, valid) for classifier in classifiers], dim=1)
-        if not logits.isfinite().all():
-            raise FloatingPointError("A classifier gave NaN or infinity, so it cannot be scored.")
-        return logits.argmax(-1).to(torch.int8)
+        return _finite(logits, segments).argmax(-1).to(torch.int8)
 
     return _apply(classes, classifiers, segments)
 

@@ -10,19 +10,15 @@ import numpy as np
 import torch
 
 from wakescope.encoders.batches import Segments
+from wakescope.encoders.faults import REMEDY, Diverged
 from wakescope.encoders.networks import Network
 from wakescope.encoders.resume import Checkpoints, History, fingerprint
 from wakescope.encoders.saved import copy_weights
 from wakescope.encoders.step import Stepper, open_fabric
-from wakescope.errors import InputError
 from wakescope.jobs import progress
 
 log = logging.getLogger(__name__)
 BEST = "best."
-
-
-class Diverged(InputError):
-    """A loss became NaN or infinite."""
 
 
 def fit(
@@ -61,7 +57,7 @@ def fit(
         if not math.isfinite(score):
             raise Diverged(
                 f"The loss of `{blueprint.name}` on the `{blueprint.feature_set}` features is NaN or infinite in epoch "
-                f"{epoch + 1}. Lower `training.learning_rate` (or `finetune_learning_rate`), or look for wild values."
+                f"{epoch + 1}. {REMEDY}"
             )
         history.append({"steps": len(order), "train_loss": loss, "validation": score})
         log.info("epoch %d on %s: training loss %.4f, validation %.4f", epoch + 1, train.device.type, loss, score)

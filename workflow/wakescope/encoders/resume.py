@@ -36,6 +36,10 @@ class Checkpoints:
     folder: Path
     context: str  # stands for the code and the data
 
+    @classmethod
+    def of_job(cls, folder: str, code_hash: str, store: str) -> "Checkpoints":
+        return cls(Path(folder), code_hash + folder_stamp(store))
+
     def within(self, name: str) -> "Checkpoints":
         return Checkpoints(self.folder / name, self.context)
 

@@ -137,14 +137,18 @@ def score_tables(
 
 def class_notes(splits: dict[str, HeldOut], min_vessels: int) -> list[str]:
     """Where a score rests on a class that is missing or tiny."""
-    notes = []
+    parts = {}
     for split, held in splits.items():
-        counts = [len(np.unique(held.part.vessels[held.part.labels == label])) for label in range(len(held.classes))]
-        vessels = dict(zip(held.classes, counts, strict=True))
+        parts[f"The {split} data"] = held.part
+        if "unseen_" in held.subsets and not (unseen := held.subsets["unseen_"]).all():
+            parts[f"The unseen part of the {split} data"] = held.part.where(unseen)
+    notes, classes = [], next(iter(splits.values())).classes
+    for name, part in parts.items():
+        vessels = {group: len(np.unique(part.vessels[part.labels == label])) for label, group in enumerate(classes)}
         if missing := [group for group, count in vessels.items() if count == 0]:
-            notes.append(f"The {split} data has no vessel of: {', '.join(missing)}. Its macro-F1 is over the others.")
+            notes.append(f"{name} has no vessel of: {', '.join(missing)}. Its macro-F1 is over the others.")
         if tiny := [f"{group} ({count})" for group, count in vessels.items() if 0 < count < min_vessels]:
-            notes.append(f"The {split} data has very few vessels of: {', '.join(tiny)}. Its scores are unreliable.")
+            notes.append(f"{name} has very few vessels of: {', '.join(tiny)}. Its scores are unreliable.")
     return notes
 
 

@@ -25,8 +25,8 @@ NAMES = {
 
 def verdict(comparisons: pl.DataFrame, metric: str, confidence: float) -> list[str]:
     """The encoder was chosen on validation data. It meets the control that is strongest on the test data."""
-    rows = comparisons.filter(feature_set="debiased", metric=metric).sort("control_score", "control", descending=True)
-    everyone, unseen = rows.filter(on="all"), rows.filter(on="unseen")
+    rows = comparisons.filter(feature_set="debiased").sort("control_score", "control", descending=True)
+    everyone, unseen = rows.filter(on="all", metric=metric), rows.filter(on="unseen", metric=metric)
     if everyone.is_empty():
         return ["No encoder could be compared with the controls: the test data has no vessel of a scored group."]
     best = everyone.row(0, named=True)
@@ -40,14 +40,29 @@ def verdict(comparisons: pl.DataFrame, metric: str, confidence: float) -> list[s
     trees = everyone.filter(control="trees").row(0, named=True)
     if best["control"] != "trees":
         sentences.append(f"Boosted trees score {trees['control_score']:.2f}: {_outcome(trees, confidence)}.")
+    told = [best, trees]
     if unseen.is_empty():
         sentences.append("Every test vessel was also in training, so this says nothing about new vessels.")
     elif not all_unseen:
-        new = unseen.row(0, named=True)
+        told.append(new := unseen.row(0, named=True))
         sentences.append(
             f"On those never seen in training ({new['vessels']}) the encoder scores {new['score']:.2f} and "
             f"{NAMES[new['control']]} {new['control_score']:.2f}: {_outcome(new, confidence)}."
         )
+    return sentences + _other_defeats(rows, told, confidence)
+
+
+def _other_defeats(rows: pl.DataFrame, told: list[dict], confidence: float) -> list[str]:
+    """A control that wins by the other metric, or without the best score, must not go unmentioned."""
+    defeats = rows.filter(pl.col("difference_high") < 0).sort("on", maintain_order=True).to_dicts()
+    winners, sentences = {row["control"] for row in told if row in defeats}, []
+    for row in defeats:
+        if row["control"] not in winners:
+            winners.add(row["control"])
+            sentences.append(
+                f"By {NAMES[row['metric']]} on {row['on']} test vessels the encoder scores {row['score']:.2f} and "
+                f"{NAMES[row['control']]} {row['control_score']:.2f}: {_outcome(row, confidence)}."
+            )
     return sentences
 
 

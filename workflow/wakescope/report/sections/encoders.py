@@ -83,7 +83,10 @@ def _add_scores(section: Section, tables: dict[str, pl.DataFrame], verdict: dict
         )
         section.table(f"scores_{split}", _score_table(rows), caption, folded=split != splits[0])
     if not (curve := tables["label_curve"].filter(split=splits[0])).is_empty():
-        caption = f"What pretraining is worth with few labels, on {splits[0]} data. Every group keeps a vessel."
+        caption = (
+            f"What pretraining is worth with few training labels, on {splits[0]} data. Every group keeps a vessel, "
+            "and every point stops early on the same validation labels."
+        )
         section.text(" ".join(verdict["pretraining"]))
         section.figure("label_curve", _label_curves(curve, metric), caption)
     for split in splits:
