@@ -101,6 +101,9 @@ onstart:
         stop(f"Another run is writing to {RESULTS}. Wait for it, or give this one another `name`.")
     for note in failure_notes():
         note.unlink()
+    if workflow.local_exec:
+        # Meant for clusters. While jobs wait, each one that ends leaves it another timer, until they fill a core.
+        workflow.scheduler.job_rate_limiter = None
 
 
 onerror:
