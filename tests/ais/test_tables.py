@@ -133,6 +133,17 @@ def test_digits_beside_a_date_are_not_taken_for_hhmmss_unless_they_fit(tmp_path,
         read(write(tmp_path / "a.csv", ["mmsi,date,time,lon,lat", *rows]))
 
 
+def test_danish_dates_are_day_first_whatever_the_source_says(tmp_path):
+    path = write(tmp_path / "a", [DMA_HEADER, dma_row()])
+    assert read(path, date_order="month_first").positions["timestamp"].to_list() == [NOON]
+
+
+def test_an_edited_danish_table_is_not_read_by_position(tmp_path):
+    header, row = DMA_HEADER.replace("MMSI", "hull").replace("Ship type,", ""), dma_row().removesuffix(",")
+    with pytest.raises(InputError, match="no column `mmsi`"):
+        read(write(tmp_path / "a", [header, row]))
+
+
 def test_the_first_of_each_month_is_not_taken_for_days_in_january(tmp_path):
     path = write_rows(tmp_path / "a.csv", [f"{SHIP},{month:02}/01/2022 12:00:00,10,54" for month in range(1, 13)])
     with pytest.raises(InputError, match="date_order"):

@@ -42,6 +42,7 @@ DMA_HEADER = (
     "Timestamp,Type of mobile,MMSI,Latitude,Longitude,Navigational status,ROT,SOG,COG,Heading,IMO,Callsign,Name,"
     "Ship type,Cargo type,Width,Length,Type of position fixing device,Draught,Destination,ETA,Data source type,A,B,C,D"
 )
+DMA_WIDTHS = (22, 26)
 DMA_ROW = re.compile(r'^"?\d\d/\d\d/\d{4} \d\d:\d\d:\d\d"?([;,])"?(Class [AB]|Base Station|AtoN)"?\1"?\d+"?\1')
 
 

@@ -12,7 +12,7 @@ import polars as pl
 from wakescope.ais.batch import MALFORMED, MOTION_COLUMNS, NOT_A_SHIP, Batch
 from wakescope.ais.facts import clean_facts, mmsi_numbers
 from wakescope.ais.faults import MissingColumns
-from wakescope.ais.layouts import DMA_HEADER, DMA_ROW, match_columns, obvious_spellings, recognise
+from wakescope.ais.layouts import DMA_HEADER, DMA_ROW, DMA_WIDTHS, match_columns, obvious_spellings, recognise
 from wakescope.ais.streams import Member
 from wakescope.errors import InputError
 from wakescope.settings.ais import FACT_COLUMNS, REQUIRED_COLUMNS, AisSource
@@ -88,7 +88,7 @@ class _Table:
         self.where, self.time_name = member.where, names[self.places["timestamp"]]
         self.is_utc = self.layout.is_utc or bool(NAMES_UTC.search(name_key(self.time_name)))
         self.may_lack_times = name_key(self.time_name) in obvious_spellings("date")
-        self.stamps = stamp_reader(member, source.date_order or self.layout.date_order)
+        self.stamps = stamp_reader(member, self.layout.date_order or source.date_order)
 
     def batch(self, columns: dict[str, pl.Series], malformed: pl.Series) -> Batch:
         rows = pl.DataFrame(columns).with_columns(malformed=malformed)
@@ -177,8 +177,8 @@ def _find_header(member: Member, source: AisSource) -> tuple[str, list[str], int
     end = 0
     for raw_line in member.head[:200_000].split(b"\n", SEARCHED_LINES)[:SEARCHED_LINES]:
         line = raw_line.decode(errors="replace").strip("\r")
-        if row := DMA_ROW.match(line):
-            return row[1], DMA_HEADER.split(",")[: max(22, len(split_line(line, row[1])))], 0
+        if (row := DMA_ROW.match(line)) and (width := len(split_line(line, row[1]))) in DMA_WIDTHS:
+            return row[1], DMA_HEADER.split(",")[:width], 0
         end += len(raw_line) + 1
         for separator in SEPARATORS:
             names = split_line(line, separator)
