@@ -1,6 +1,7 @@
 """Tracks and encounters as GeoPackage layers, in EPSG:4326."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import polars.selectors as cs
 import pyogrio.raw
 import shapely
 
+from wakescope.errors import InputError
 from wakescope.maps.geodesy import earth_centred, wrap_lon
 from wakescope.storage.atomic import atomic_file
 from wakescope.storage.parts import read_groups
@@ -28,7 +30,7 @@ def whole_tracks(day: pl.LazyFrame) -> Iterator[pl.DataFrame]:
 def write_tracks(parts: Iterable[pl.DataFrame], vessels: pl.DataFrame, path: str | Path) -> None:
     """A line for each track. No track may span two parts."""
     ships = vessels.select("mmsi", *VESSEL_COLUMNS)
-    with atomic_file(path) as partial:
+    with _whole_geopackage(path) as partial:
         for points in parts:
             tracks = _track_facts(points).join(ships, on="mmsi", how="left", maintain_order="left")
             _append(_track_lines(points), tracks, partial, "tracks", "MultiLineString")
@@ -36,10 +38,24 @@ def write_tracks(parts: Iterable[pl.DataFrame], vessels: pl.DataFrame, path: str
 
 def write_encounters(parts: Iterable[pl.DataFrame], path: str | Path) -> None:
     """A point for each encounter, where the two ships passed closest, with all its columns."""
-    with atomic_file(path) as partial:
+    with _whole_geopackage(path) as partial:
         for encounters in parts:
             points = shapely.points(encounters["lon"].to_numpy(), encounters["lat"].to_numpy())
             _append(points, encounters, partial, "encounters", "Point")
+
+
+@contextmanager
+def _whole_geopackage(path: str | Path) -> Iterator[Path]:
+    """GDAL names no cause for a failed write, and raises nothing if the last one, the spatial index, fails."""
+    fault = f"{path} could not be written whole. If there is no room left, free some space and run again."
+    with atomic_file(path) as partial:
+        try:
+            yield partial
+            is_indexed = pyogrio.read_info(partial)["capabilities"]["fast_spatial_filter"]
+        except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
+            raise InputError(f"{fault} ({error})") from error
+        if not is_indexed:
+            raise InputError(fault)
 
 
 def _track_facts(points: pl.DataFrame) -> pl.DataFrame:

@@ -9,6 +9,7 @@ from wakescope.errors import InputError
 from wakescope.features.geometry import Array, east_north_m
 from wakescope.features.table import SHIP_GROUPS
 from wakescope.maps.geodesy import Box, centre_of, width_deg, wrap_lon
+from wakescope.storage.arrays import save_array
 from wakescope.storage.records import read_record, write_record
 
 LAYERS = ("all", *SHIP_GROUPS)
@@ -85,7 +86,7 @@ class Density:
 
     def save(self, folder: Path) -> None:
         for fold, rasters in self.maps.items():
-            np.save(folder / _file_name(fold), rasters)
+            save_array(folder / _file_name(fold), rasters)
         write_record({"grid": asdict(self.grid), "folds": list(self.maps)}, folder / "density.json")
 
     def without_folds(self) -> "Density":

@@ -11,6 +11,7 @@ from wakescope.maps.geodesy import Array, earth_centred
 from wakescope.maps.nearest import EdgeTree
 from wakescope.maps.raster import Floats, Raster
 from wakescope.maps.shapes import Shapes
+from wakescope.storage.arrays import save_array
 from wakescope.storage.atomic import atomic_folder
 from wakescope.storage.records import read_record, write_record
 
@@ -52,9 +53,9 @@ class Grids:
             self.shapes.save(partial / "shapes")
             for name, tree in self.trees.items():
                 for array in TREE_ARRAYS:
-                    np.save(partial / f"{name}_{array}.npy", getattr(tree, array))
+                    save_array(partial / f"{name}_{array}.npy", getattr(tree, array))
             if self.depth:
-                np.save(partial / "depth.npy", self.depth.values)
+                save_array(partial / "depth.npy", self.depth.values)
             record = {"depth_bounds": list(self.depth.bounds) if self.depth else None, "cell_m": self.cell_m}
             write_record(record, partial / "grids.json")
 
