@@ -55,5 +55,6 @@ def test_real_traffic_runs_to_a_report(real_data, tmp_path, region):
     assert tracks["speed"].quantile(0.999) / KNOT_M_S < 40
     if "maps" in config:
         land = shapely.union_all(shapely.get_parts(shapely.from_geojson(Path(config["maps"]["land"]).read_bytes())))
-        assert not shapely.contains_xy(land, tracks["lon"], tracks["lat"]).any()
+        shapely.prepare(land)
+        assert not shapely.contains_xy(land, tracks.select("lon", "lat").to_numpy()).any()
     assert "simulated" not in check_report(results / "report.html").lower()
