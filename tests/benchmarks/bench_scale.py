@@ -23,7 +23,10 @@ STAGES = {
     "features": ("compute_features", ["features"]),
     "segments": ("build_segments", ["work/segments", "segments.parquet"]),
     "encounters": ("find_meetings|join_encounters", ["work/meetings", "encounters.parquet"]),
-    "encoders": (r"\w+_encoder$|score_enc|choose_(ex|win)|pretrain|embed_seg", ["work/encoders", "encoders"]),
+    "encoders": (
+        r"\w+_encoder$|\w+_controls|predict|score_enc|choose_(ex|win)|pretrain|embed_seg",
+        ["work/encoders", "encoders"],
+    ),
     "clusters": (r"\w+_clusters|\w*pool|embed_|name_beh", ["embeddings", "work/clusters", "clusters"]),
     "model": ("build_model|score_traffic", ["model", "scored"]),
     "report": ("report_|write_report|record_run|join_audit", ["report", "report.html"]),
