@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
+from wakescope.maps.geodesy import KNOT_M_S
 from wakescope.simulate import chart
 from wakescope.simulate.traffic import Passage, from_epoch
-from wakescope.simulate.voyages import KNOT_MS
 
 POSITION_NOISE_M, VELOCITY_NOISE_MS = 3.0, 0.05
 LOST_SHARE, JUMP_SHARE, DUPLICATE_SHARE, BAD_CHECKSUM_SHARE = 0.03, 0.0005, 0.02, 0.003
@@ -58,7 +58,7 @@ def _reports(passage: Passage, rng: np.random.Generator) -> tuple[dict[str, np.n
         "epoch_s": passage.epoch_s[rows],
         "x_m": x_m,
         "y_m": y_m,
-        "sog": (np.hypot(east, north) / KNOT_MS).round(1),
+        "sog": (np.hypot(east, north) / KNOT_M_S).round(1),
         "cog": (cog * 10).round() % 3600 / 10,
         "heading": heading.round().astype(int) % 360,
         "status": np.array([STATUS_CODES.get(name, 0) for name in behaviour])[passage.leg[rows]],
@@ -68,7 +68,7 @@ def _reports(passage: Passage, rng: np.random.Generator) -> tuple[dict[str, np.n
 def _interval_s(passage: Passage) -> np.ndarray:
     """The reporting intervals of ITU-R M.1371 for Class A, and for Class B with carrier sense."""
     east, north = passage.velocity_ms.T
-    speed_kn = np.sqrt(east**2 + north**2) / KNOT_MS
+    speed_kn = np.sqrt(east**2 + north**2) / KNOT_M_S
     if not passage.ship["class_a"]:
         return np.where(speed_kn > 2, 30.0, 180.0)
     turn_rate = np.abs(east * np.gradient(north) - north * np.gradient(east)) / (east**2 + north**2 + 1e-6)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from wakescope.maps.geodesy import KNOT_M_S
 from wakescope.simulate import chart
 from wakescope.simulate.chart import Place
 
-KNOT_MS = 1852 / 3600
 LANE_OFFSET_M, LANE_SPREAD_M = 220.0, 70.0
 WAYPOINT_SPACING_M = 250.0
 SLOW_ZONE_Y_M = 3000.0
@@ -99,13 +99,13 @@ class Plan:
 
     def _loiter(self, place: Place) -> None:
         speed_kn, radius_m = self.rng.uniform(2, 4), self.rng.uniform(180, 350)
-        turned = np.arange(0, self.rng.uniform(1800, 2700) * speed_kn * KNOT_MS / radius_m, 0.3)
+        turned = np.arange(0, self.rng.uniform(1800, 2700) * speed_kn * KNOT_M_S / radius_m, 0.3)
         circle_m = radius_m * np.column_stack([np.sin(turned), 1 - np.cos(turned)]) * self.rng.choice([-1, 1], 2)
         self._sail_through(chart.to_metres([place]) + circle_m, speed_kn, "loitering", "loitering")
 
     def _drift(self, place: Place) -> None:
         speed_kn = self.rng.uniform(1.2, 2)
-        drift_m = self.rng.uniform(1500, 2400) * speed_kn * KNOT_MS
+        drift_m = self.rng.uniform(1500, 2400) * speed_kn * KNOT_M_S
         towards = self.rng.normal(np.pi if self.wind_from_north else 0, 0.7)
         across = np.clip(place[0] + drift_m * np.sin(towards) / chart.half_width_m(place[1]), -0.75, 0.75)
         end_m = chart.to_metres([(across, place[1] + drift_m * np.cos(towards))])
@@ -129,7 +129,7 @@ class Plan:
         x_m = x_m.clip(chart.axis_x_m(y_m) - room_m, chart.axis_x_m(y_m) + room_m)
         speeds_kn = np.minimum(speed_kn, np.where(y_m < SLOW_ZONE_Y_M, 8, np.inf))
         speeds_kn *= self.rng.lognormal(0, 0.04, len(at_m))
-        takes_s = np.hypot(np.diff(x_m, prepend=x_m[0]), np.diff(y_m, prepend=y_m[0])) / (speeds_kn * KNOT_MS)
+        takes_s = np.hypot(np.diff(x_m, prepend=x_m[0]), np.diff(y_m, prepend=y_m[0])) / (speeds_kn * KNOT_M_S)
         self._add(np.column_stack([x_m, y_m]), takes_s.cumsum(), behaviour, anomaly)
 
     def _add(self, xy_m: np.ndarray, after_s: np.ndarray, behaviour: str, anomaly: str | None) -> None:
