@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 from wakescope.encoders.batches import draw_blueprint
 from wakescope.encoders.resume import Checkpoints
 from wakescope.evaluation.ablations import run_variant
-from wakescope.evaluation.examples import Examples
 from wakescope.evaluation.experiment import Experiment
 from wakescope.features.store import SegmentStore
 from wakescope.jobs import job
+from wakescope.segments.examples import Examples
 from wakescope.storage.records import write_record
 
 if TYPE_CHECKING:

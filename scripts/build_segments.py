@@ -4,8 +4,8 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wakescope.features.store_build import StoreBuilder
 from wakescope.jobs import job, progress
+from wakescope.segments.building import StoreBuilder
 from wakescope.settings.features import FeatureSettings
 from wakescope.storage.atomic import atomic_folder
 from wakescope.storage.records import read_record

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from wakescope.evaluation.sampling import choose_examples
 from wakescope.jobs import job
+from wakescope.segments.sampling import choose_examples
 from wakescope.storage.tables import read_table
 
 if TYPE_CHECKING:

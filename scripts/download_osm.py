@@ -2,8 +2,8 @@ from typing import TYPE_CHECKING
 
 from wakescope.downloads.osm import osm_layer
 from wakescope.downloads.store import STORE, area_name, link
+from wakescope.geo.boxes import padded, plain_boxes
 from wakescope.jobs import job
-from wakescope.maps.geodesy import padded, plain_boxes
 from wakescope.settings.root import load_settings
 
 if TYPE_CHECKING:

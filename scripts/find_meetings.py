@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from wakescope.features.meetings import find_fragments
+from wakescope.encounters.meetings import find_fragments
 from wakescope.jobs import job
 from wakescope.settings.features import EncounterSettings, RiskSettings
 from wakescope.storage.parts import write_parts

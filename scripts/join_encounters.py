@@ -4,7 +4,7 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wakescope.features.encounters import join_days
+from wakescope.encounters.joining import join_days
 from wakescope.jobs import job, progress
 from wakescope.settings.features import EncounterSettings
 from wakescope.storage.parts import write_parts

@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING
 
 from wakescope.evaluation.classifiers import predict_classifiers
-from wakescope.evaluation.examples import Examples
 from wakescope.evaluation.predictions import save_predictions
-from wakescope.evaluation.sampling import held_out_rows
 from wakescope.features.store import SegmentStore
 from wakescope.jobs import job
+from wakescope.segments.examples import Examples
+from wakescope.segments.sampling import held_out_rows
 from wakescope.storage.tables import read_table
 
 if TYPE_CHECKING:

@@ -6,10 +6,10 @@ from wakescope.encoders.batches import draw_blueprint
 from wakescope.encoders.networks import Autoencoder
 from wakescope.encoders.resume import Checkpoints
 from wakescope.encoders.saved import save_network
-from wakescope.evaluation.examples import Examples
 from wakescope.evaluation.stages import pretrain
 from wakescope.features.store import SegmentStore
 from wakescope.jobs import job
+from wakescope.segments.examples import Examples
 from wakescope.storage.records import read_record
 
 if TYPE_CHECKING:

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 from wakescope.encoders.networks import Network
 from wakescope.encoders.saved import load_network, save_network
-from wakescope.evaluation.examples import Examples
 from wakescope.evaluation.probe import fit_probe
 from wakescope.evaluation.runs import pretrained_folder, save_unscored
 from wakescope.features.store import SegmentStore
 from wakescope.jobs import job
+from wakescope.segments.examples import Examples
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

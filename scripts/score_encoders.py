@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wakescope.evaluation.examples import Examples
 from wakescope.evaluation.predictions import load_predictions
-from wakescope.evaluation.sampling import held_out_parts
 from wakescope.evaluation.scores import HeldOut, class_notes, score_tables
 from wakescope.evaluation.verdict import pretraining_verdict, verdict
 from wakescope.jobs import job
+from wakescope.segments.examples import Examples
+from wakescope.segments.sampling import held_out_parts
 from wakescope.storage.records import read_record, write_record
 from wakescope.storage.tables import read_table, write_table
 

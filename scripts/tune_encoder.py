@@ -6,11 +6,11 @@ import polars as pl
 
 from wakescope.encoders.batches import draw_blueprint
 from wakescope.encoders.resume import Checkpoints
-from wakescope.evaluation.examples import Examples
 from wakescope.evaluation.experiment import Experiment
 from wakescope.evaluation.tuning import tune
 from wakescope.features.store import SegmentStore
 from wakescope.jobs import job
+from wakescope.segments.examples import Examples
 from wakescope.storage.records import write_record
 from wakescope.storage.tables import write_table
 

@@ -11,8 +11,8 @@ from tests.downloads.services import zipped
 from wakescope.ais.cut import cut_to_area
 from wakescope.ais.files import find_files
 from wakescope.errors import InputError
+from wakescope.readers.compression import zstd
 from wakescope.settings.ais import AisSource, source_names
-from wakescope.storage.compression import zstd
 
 LINES = [f"{line}\n".encode() for line in stamped(*(fix(lat=54 + step / 1e4) for step in range(40)))]
 LOG, HALVES = b"".join(LINES), (b"".join(LINES[:20]), b"".join(LINES[20:]))

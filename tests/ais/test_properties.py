@@ -15,7 +15,7 @@ from tests.ais.samples import NOON_S, checksummed, counts, dma_row, fix, packed,
 from tests.downloads.services import zipped
 from wakescope.ais.layouts import DMA_HEADER
 from wakescope.errors import InputError
-from wakescope.storage.compression import zstd
+from wakescope.readers.compression import zstd
 
 
 def random_message(draw, kind, mmsi, bits, *leading):

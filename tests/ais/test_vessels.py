@@ -2,8 +2,8 @@ import polars as pl
 import pytest
 
 from tests.ais.samples import OTHER_SHIP, SHIP, fix, read, stamped, voyage, write, write_workbook
-from wakescope.ais.ship_types import ship_group, type_code
 from wakescope.errors import InputError
+from wakescope.ship_types.codes import ship_group, type_code
 
 DANISH_TYPES = (
     "WIG 20, Fishing 30, Towing 31, Towing long/wide 32, Dredging 33, Diving 34, Military 35, Sailing 36, Pleasure 37,"

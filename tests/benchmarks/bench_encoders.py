@@ -22,9 +22,9 @@ from wakescope.encoders.loop import run_epoch, shuffled_batches
 from wakescope.encoders.networks import Autoencoder
 from wakescope.encoders.resume import Checkpoints
 from wakescope.encoders.step import Stepper, open_fabric
-from wakescope.evaluation.examples import Examples
 from wakescope.evaluation.stages import best_score, finetune, pretrain
 from wakescope.features.store import SegmentStore
+from wakescope.segments.examples import Examples
 from wakescope.settings.base import with_full_defaults
 from wakescope.settings.encoders import GmaeSettings, TrainingSettings
 

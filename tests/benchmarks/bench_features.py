@@ -18,7 +18,7 @@ from tests.benchmarks.stages import Stopwatch, positions_to_segments, tracks_to_
 from tests.features.made_up import vessels_of
 from tests.running import snakemake_command
 from wakescope.features.neighbours import pair_table
-from wakescope.maps.geodesy import LocalFrame
+from wakescope.geo.frame import LocalFrame
 from wakescope.maps.grids import Grids
 from wakescope.maps.shapes import Shapes
 from wakescope.settings.root import load_settings

@@ -11,8 +11,6 @@ from tests.benchmarks.measure import show, timed
 from tests.benchmarks.stages import Stopwatch, daily, positions_to_segments, tracks_to_encounters
 from tests.running import run_workflow
 from wakescope.ais.read import read_traffic
-from wakescope.features.pair_search import close_pairs
-from wakescope.features.scene import Scene
 from wakescope.maps.depth_files import depth_raster, open_depth_files
 from wakescope.maps.grids import Grids
 from wakescope.maps.layers import read_shapes
@@ -20,6 +18,8 @@ from wakescope.settings.harbour import HarbourSettings, harbour_inputs
 from wakescope.settings.root import load_settings
 from wakescope.simulate.harbour import simulate_harbour
 from wakescope.storage.tables import read_table, scan_table, write_table
+from wakescope.tracks.pair_search import close_pairs
+from wakescope.tracks.scene import Scene
 
 PAPER_MS = 811
 SEGMENT_S = 600

@@ -13,13 +13,13 @@ import polars as pl
 
 from tests.benchmarks.measure import show, timed
 from tests.running import run_workflow
-from wakescope.ais.ship_types import GROUPS
 from wakescope.features.store import SegmentStore
 from wakescope.scoring.anomaly import ALARM_PERCENTILE, fit_anomaly, rate_anomaly
 from wakescope.scoring.description import describe
 from wakescope.scoring.similar import SegmentIndex
 from wakescope.settings.harbour import HarbourSettings
 from wakescope.settings.scoring import AnomalySettings
+from wakescope.ship_types import SHIP_GROUPS
 from wakescope.simulate.harbour import simulate_harbour
 
 # The time to score does not depend on how well the model was trained, but it does on the encoder's size.
@@ -86,7 +86,7 @@ def bench_kattegat(data, folder):
         part = np.digitize(np.random.default_rng(seed).permutation(len(vessels))[vessel] / len(vessels), [0.7, 0.9])
         training, validation, test = (traffic.take(part == number) for number in range(3))
         fitted = fit_anomaly(training, validation, settings, seed)
-        cargo = test.take(test.declared == GROUPS.index("cargo"))
+        cargo = test.take(test.declared == SHIP_GROUPS.index("cargo"))
         slowed = replace(cargo, states=cargo.states * [1, 1, 0.15, 0.15])
         turned = replace(cargo, states=cargo.states[..., [0, 1, 3, 2]] * [1, 1, 1, -1])
         rated = (rate_anomaly(fitted, some, {}, settings)["anomaly"] for some in (test, slowed, turned))

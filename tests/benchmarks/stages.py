@@ -7,12 +7,12 @@ from datetime import date
 import polars as pl
 
 from tests.benchmarks.measure import timed
+from wakescope.encounters.joining import join_days
+from wakescope.encounters.meetings import find_fragments
 from wakescope.features.compute import feature_slices
 from wakescope.features.density_fit import fit_density
-from wakescope.features.encounters import join_days
-from wakescope.features.meetings import find_fragments
 from wakescope.features.split import choose_split, ship_days, training_bounds
-from wakescope.features.store_build import StoreBuilder
+from wakescope.segments.building import StoreBuilder
 from wakescope.storage.parts import write_parts
 from wakescope.storage.tables import read_table, scan_table, write_table
 from wakescope.tracks.build import TrackBuilder

@@ -9,7 +9,7 @@ from wakescope.downloads.dma import dma_day
 from wakescope.downloads.noaa import noaa_day
 from wakescope.downloads.store import DayStore
 from wakescope.errors import InputError
-from wakescope.storage.compression import zstd
+from wakescope.readers.compression import zstd
 
 AREA = (10, 54, 11, 55)
 JANUARY = "/dma/2022/aisdk-2022-01.zip"

@@ -8,7 +8,7 @@ from wakescope.downloads import transfer
 from wakescope.downloads.archives import verify_zip, verify_zstd
 from wakescope.downloads.transfer import DamagedError, fetch
 from wakescope.errors import InputError
-from wakescope.storage.compression import zstd
+from wakescope.readers.compression import zstd
 
 NOISE = random.Random(0).randbytes(1_000_000)
 ARCHIVE = zipped({"a.csv": NOISE})

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from wakescope.encoders.batches import draw_blueprint
-from wakescope.evaluation.examples import Examples, Part
+from wakescope.segments.examples import Examples, Part
 
 SIZES = ("batch_size", "encoder_layers", "decoder_layers", "width", "feedforward_width", "heads")
 MASKING = {"mask_groups": "levelB", "mask_rate": 0.5, "environments": "densityhour16", "rex_weight": 0.05}

@@ -4,8 +4,8 @@ import pytest
 from tests.encoders.made_up import JUDGING
 from tests.evaluation.stores import random_store
 from wakescope.evaluation.controls import column_statistics, predict_controls
-from wakescope.evaluation.examples import Examples, Part
 from wakescope.features.store import column_order
+from wakescope.segments.examples import Examples, Part
 
 VALUES, CODES = column_order(2)
 TEST = np.arange(300, 600)

@@ -3,8 +3,8 @@ import polars as pl
 import pytest
 
 from wakescope.errors import InputError
-from wakescope.evaluation.examples import ENVIRONMENTS, Examples, class_weights
-from wakescope.evaluation.sampling import choose_examples, held_out_parts
+from wakescope.segments.examples import ENVIRONMENTS, Examples, class_weights
+from wakescope.segments.sampling import choose_examples, held_out_parts
 
 
 def traffic(*fleets):

@@ -4,12 +4,12 @@ import numpy as np
 import polars as pl
 import pytest
 
-from wakescope.evaluation.examples import Part
 from wakescope.evaluation.predictions import Run, load_predictions, save_predictions
 from wakescope.evaluation.runs import choose_winner
 from wakescope.evaluation.scores import HeldOut, class_notes, score_tables
 from wakescope.evaluation.verdict import pretraining_verdict, verdict
 from wakescope.report.sections.encoders import encoders_section
+from wakescope.segments.examples import Part
 
 ROWS = np.arange(400)
 # 100 vessels of 4 segments. Those below 60 were seen in training, and each 25 share an environment.

@@ -12,8 +12,8 @@ from wakescope.features.compute import compute_features
 from wakescope.features.density_fit import fit_density
 from wakescope.features.split import choose_split, ship_days, training_bounds
 from wakescope.features.store import SegmentStore
-from wakescope.features.store_build import StoreBuilder
 from wakescope.maps.grids import Grids
+from wakescope.segments.building import StoreBuilder
 from wakescope.settings.features import FeatureSettings, SplitSettings
 from wakescope.storage.tables import TIMESTAMP, write_table
 

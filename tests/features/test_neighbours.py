@@ -7,14 +7,14 @@ import shapely
 from shapely import affinity
 
 from tests.features.made_up import GEOD, HOME, made_up_traffic, track, tracks_of, vessels_of
-from wakescope.features import pair_search, scene
 from wakescope.features.compute import compute_features
 from wakescope.features.density import NO_FOLD, Density, DensityGrid
-from wakescope.features.geometry import bearing_sector, collision_risk
 from wakescope.features.neighbours import pair_table
 from wakescope.features.table import SECTORS
+from wakescope.geo.relative_motion import bearing_sector, collision_risk
 from wakescope.maps.grids import Grids
 from wakescope.settings.features import FeatureSettings, RiskSettings
+from wakescope.tracks import pair_search, scene
 
 PLACES = [HOME, (0, 0), (179.995, -17), (-70, 82), (30, 89.97)]
 NO_TRAFFIC = Density(DensityGrid((10, 54, 11, 55), 1, 1, 1e5), {NO_FOLD: np.zeros((5, 1, 1))})

@@ -20,14 +20,13 @@ from tests.features.made_up import (
     track,
     tracks_of,
 )
-from wakescope.ais.ship_types import GROUPS
 from wakescope.errors import InputError
-from wakescope.features import segments as cutting
 from wakescope.features.layout import Scaler
 from wakescope.features.store import SegmentStore, finish_store
-from wakescope.features.table import FEATURE_SETS, FEATURES, SHIP_GROUPS, features_of
+from wakescope.features.table import FEATURE_SETS, FEATURES, features_of
 from wakescope.maps.grids import Grids
 from wakescope.maps.shapes import Shapes
+from wakescope.segments import cutting
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +57,6 @@ def test_the_sets_are_the_papers_and_ours():
     calendar = {"day_of_year", "day_of_week", "hour_of_day", "month_of_year"}
     assert names["debiased"] - names["behaviour"] == calendar | {"status", "ship_group_other"}
     assert names["motion"] == {"speed", "acc", "course", "angular_difference", "rel_x", "rel_y"}
-    assert SHIP_GROUPS == GROUPS
 
 
 def test_the_docs_list_the_feature_table():

@@ -8,7 +8,7 @@ import shapely
 
 from tests.maps.map_files import GEOD, shapes_of, write_geojson
 from wakescope.errors import InputError
-from wakescope.maps.geodesy import bounds_of
+from wakescope.geo.boxes import bounds_of
 from wakescope.maps.grids import Grids
 from wakescope.maps.raster import Raster
 from wakescope.maps.shapes import Shapes

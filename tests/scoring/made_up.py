@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from wakescope.ais.ship_types import GROUPS
 from wakescope.scoring.description import PATH_POINTS, Description
+from wakescope.ship_types import SHIP_GROUPS
 
-SAILING, CARGO = GROUPS.index("sailing"), GROUPS.index("cargo")
+SAILING, CARGO = SHIP_GROUPS.index("sailing"), SHIP_GROUPS.index("cargo")
 CHANNELS = {"position": [0, 1], "speed": [2, 3], "course": [4, 5]}
 
 

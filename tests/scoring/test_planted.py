@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from wakescope.ais.ship_types import GROUPS
 from wakescope.scoring.anomaly import fit_anomaly, rate_anomaly
 from wakescope.scoring.description import PATH_POINTS, Description
 from wakescope.settings.harbour import FIRST_DAY, HarbourSettings
 from wakescope.settings.scoring import AnomalySettings
+from wakescope.ship_types import SHIP_GROUPS
 from wakescope.simulate.fleet import make_fleet
 from wakescope.simulate.traffic import sail_day
 
@@ -25,7 +25,10 @@ def sailed(days, anomalies=0):
         for number, passage in enumerate(
             sail_day(fleet, FIRST_DAY + timedelta(day), HARBOUR, rng, anomalies=anomalies)
         ):
-            states, group = np.hstack([passage.xy_m, passage.velocity_ms]), GROUPS.index(passage.ship["ship_group"])
+            states, group = (
+                np.hstack([passage.xy_m, passage.velocity_ms]),
+                SHIP_GROUPS.index(passage.ship["ship_group"]),
+            )
             for start in range(0, len(states) - 600, 600):
                 seconds = np.linspace(start, start + 600, PATH_POINTS).astype(int)
                 legs = [passage.legs[leg] for leg in set(passage.leg[seconds])]

@@ -19,8 +19,8 @@ from tests.running import ROOT
 from wakescope.api import InputError, Model, Scores, SegmentIndex, score
 from wakescope.encoders.networks import Autoencoder
 from wakescope.encoders.saved import save_network
-from wakescope.features import segments as cutting
 from wakescope.scoring.manifest import write_manifest
+from wakescope.segments import cutting
 
 pytestmark = pytest.mark.slow
 

@@ -10,13 +10,13 @@ import soundfile
 from pyproj import Geod, Transformer
 from scipy.signal import hilbert
 
+from wakescope.readers.compression import zstd
 from wakescope.settings.harbour import FIRST_NEW_DAY, HarbourSettings
 from wakescope.settings.root import load_settings
 from wakescope.simulate import chart
 from wakescope.simulate.fleet import make_fleet
 from wakescope.simulate.harbour import simulate_harbour
 from wakescope.simulate.traffic import sail_day, true_voyages
-from wakescope.storage.compression import zstd
 
 TINY = {"days": 3, "traffic": 0.27, "new_days": 1, "anomalies": 2, "recordings": 3}
 WGS84 = Geod(ellps="WGS84")

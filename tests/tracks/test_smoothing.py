@@ -5,7 +5,7 @@ from scipy.interpolate import PchipInterpolator
 
 from tests.tracks.sailing import at_metres, clean, metres_of, seconds_of, voyage
 from wakescope.errors import InputError
-from wakescope.maps.geodesy import earth_centred
+from wakescope.geo.earth import earth_centred
 from wakescope.settings.tracks import TrackSettings
 from wakescope.tracks.interpolation import interpolate
 from wakescope.tracks.noise import dense_stretches, estimate_noise_m

@@ -1,7 +1,7 @@
 # What the labelling rules read, and the checks on how jobs refer to each other.
 
 from wakescope.settings.base import suggest
-from wakescope.storage.headers import name_key
+from wakescope.readers.headers import name_key
 
 JOBS = settings.labelling
 JOB_FILES = [

@@ -1,6 +1,6 @@
 # Tracks, encounters, density and risk, for a GIS.
 
-from wakescope.features.table import SHIP_GROUPS
+from wakescope.ship_types import SHIP_GROUPS
 
 GIS = f"{RESULTS}/gis"
 DENSITY_TIFFS = {layer: f"{GIS}/density_{layer}.tif" for layer in ("all", *SHIP_GROUPS)}

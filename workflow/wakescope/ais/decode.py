@@ -16,13 +16,13 @@ from wakescope.ais.batch import FACTS_SCHEMA, MALFORMED, MOTION_COLUMNS, Batch
 from wakescope.ais.statuses import status_codes
 from wakescope.ais.streams import BLOCK_BYTES, PARQUET, Member, members, naming_damage, whole, zip_names
 from wakescope.errors import InputError
-from wakescope.maps.geodesy import in_area, padded
+from wakescope.geo.boxes import in_area, padded
+from wakescope.readers.numbers import measurements
+from wakescope.readers.times import near_repeated_hour, to_utc
 from wakescope.settings.ais import AisSource, IngestSettings
 from wakescope.settings.base import Bounds
 from wakescope.storage.audit import AUDIT_SCHEMA, audit_rows
-from wakescope.storage.numbers import measurements
 from wakescope.storage.tables import TIMESTAMP
-from wakescope.storage.times import near_repeated_hour, to_utc
 from wakescope.storage.versions import check_version
 
 # `inside` is false for a report from just outside the area, and null for a row that only tells a draught.

@@ -3,9 +3,9 @@
 import polars as pl
 
 from wakescope.ais.batch import FACTS_SCHEMA
-from wakescope.ais.ship_types import type_code
+from wakescope.readers.numbers import measurements
 from wakescope.settings.ais import FACT_COLUMNS
-from wakescope.storage.numbers import measurements
+from wakescope.ship_types.codes import type_code
 
 SIDES = {"length": ("to_bow", "to_stern"), "width": ("to_port", "to_starboard")}
 LARGEST_M = {"length": 1022, "width": 126}  # what the broadcast fields can hold

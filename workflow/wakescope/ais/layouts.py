@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from wakescope.storage.headers import name_key
-from wakescope.storage.times import DateOrder
+from wakescope.readers.headers import name_key
+from wakescope.readers.times import DateOrder
 
 # Names as `name_key` gives them, the most telling first.
 OBVIOUS_NAMES = {

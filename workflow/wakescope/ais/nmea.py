@@ -17,8 +17,8 @@ from wakescope.ais.facts import clean_facts
 from wakescope.ais.streams import Member
 from wakescope.ais.tables import stamp_reader
 from wakescope.errors import InputError
+from wakescope.readers.times import CLOCK, DAY_US, midnight
 from wakescope.settings.ais import AisSource, IngestSettings
-from wakescope.storage.times import CLOCK, DAY_US, midnight
 
 UNITS_PER_DEGREE = 600_000
 HOUR_US = DAY_US // 24

@@ -1,8 +1,9 @@
 """Find each line's sentence and its time in a block of bytes. numba does not check bounds: every read here does."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from wakescope.kernels import kernel
 
 Bytes = NDArray[np.uint8]
 
@@ -23,7 +24,7 @@ GATEHOUSE_STAMP = np.frombuffer(b"$PGHP,1,", np.uint8)
 NEWLINE, SPACE, BANG, DOLLAR, STAR, PLUS, COMMA, MINUS, DOT, SLASH, COLON, BACKSLASH = b"\n !$*+,-./:\\"
 
 
-@njit(cache=True)
+@kernel()
 def scan_lines(text: Bytes, stop: int, carried: NDArray[np.int64], sentences: NDArray) -> tuple[int, NDArray[np.int64]]:
     """Fill `sentences` from the lines that start before `stop`. Returns their number, and the lines of each kind.
 
@@ -52,7 +53,7 @@ def scan_lines(text: Bytes, stop: int, carried: NDArray[np.int64], sentences: ND
     return found, counts
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _read_sentence(text: Bytes, begin: int, end: int, sentence: np.void) -> tuple[int, int]:
     """`!AIVDM,parts,part,id,channel,payload,fill*checksum`. Returns the kind of line, and where the sentence ends."""
     star = _find(text, begin, end, STAR)
@@ -78,7 +79,7 @@ def _read_sentence(text: Bytes, begin: int, end: int, sentence: np.void) -> tupl
     return GOOD, star + 3
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _read_envelope(
     text: Bytes, start: int, begin: int, after: int, end: int, following: int, carried: NDArray, sentence: np.void
 ) -> None:
@@ -106,7 +107,7 @@ def _read_envelope(
     sentence["thread"] = sentence["thread"] * 31 + group
 
 
-@njit(cache=True)
+@kernel()
 def _read_other_line(text: Bytes, start: int, end: int, carried: NDArray[np.int64]) -> int:
     """A Gatehouse line, or a tag block on a line of its own, tells the time of the next sentence."""
     stamp, clock, station, _, tags = _read_tags(text, start, end)
@@ -133,7 +134,7 @@ def _read_other_line(text: Bytes, start: int, end: int, carried: NDArray[np.int6
     return STAMP_LINE if _starts_with(text, start, NEXT_LINE_STAMP) else OTHER_LINE
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _read_tags(text: Bytes, start: int, end: int) -> tuple[int, int, int, int, int]:
     """Stamp, clock, station and group from the tag blocks, and where those begin. Their checksums may be dummies."""
     stamp, clock, station, group = 0, NO_TIME, 0, 0
@@ -152,7 +153,7 @@ def _read_tags(text: Bytes, start: int, end: int) -> tuple[int, int, int, int, i
     return stamp, clock, station, group, start
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _find_stamp(text: Bytes, start: int, end: int) -> tuple[int, int]:
     for at in range(start, end):
         if _is_digit(text[at]) and (at == start or text[at - 1] <= COMMA or text[at - 1] in (59, 91, 124)):  # ; [ |
@@ -162,7 +163,7 @@ def _find_stamp(text: Bytes, start: int, end: int) -> tuple[int, int]:
     return 0, NO_TIME
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _stamp_at(text: Bytes, start: int, end: int) -> tuple[int, int]:
     """An epoch in s, ms or us, or a date and a time with or without a zone."""
     first, at = _number(text, start, end)
@@ -205,7 +206,7 @@ def _stamp_at(text: Bytes, start: int, end: int) -> tuple[int, int]:
     return stamp, clock
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _time_of_day(text: Bytes, start: int, end: int) -> tuple[int, int]:
     """Microseconds since midnight from 12:00:01.5, 1:00:01 PM or 120001, or -1; and where the next word begins."""
     hour, at = _number(text, start, end)
@@ -226,7 +227,7 @@ def _time_of_day(text: Bytes, start: int, end: int) -> tuple[int, int]:
     return ((hour * 60 + minute) * 60 + second) * 1_000_000 + fraction_us if valid else -1, at
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _fraction_us(text: Bytes, at: int, end: int) -> tuple[int, int]:
     if at >= end or text[at] != DOT:
         return 0, at
@@ -234,7 +235,7 @@ def _fraction_us(text: Bytes, at: int, end: int) -> tuple[int, int]:
     return fraction * 10 ** (7 - (after - at)), _number(text, after, end)[1]
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _day_number(year: int, month: int, day: int) -> int:
     """Days since 1970, or -1 for no date. Within these years every fourth is a leap year."""
     if not (1970 <= year < 2100 and 1 <= month <= 12 and day >= 1):
@@ -246,7 +247,7 @@ def _day_number(year: int, month: int, day: int) -> int:
     return (year - 1970) * 365 + (year - 1969) // 4 + days_before[month - 1] + (leap and month > 2) + day - 1
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _begins_sentence(text: Bytes, at: int, end: int) -> bool:
     return (
         text[at] in (BANG, DOLLAR)
@@ -258,7 +259,7 @@ def _begins_sentence(text: Bytes, at: int, end: int) -> bool:
     )
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _number(text: Bytes, at: int, end: int) -> tuple[int, int]:
     """The digits at `at` (0 if none), and where they end."""
     value = np.int64(0)
@@ -268,7 +269,7 @@ def _number(text: Bytes, at: int, end: int) -> tuple[int, int]:
     return int(value), at
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _starts_with(text: Bytes, at: int, word: Bytes) -> bool:
     matched = 0
     while matched < len(word) and at + matched < len(text) and text[at + matched] == word[matched]:
@@ -276,12 +277,12 @@ def _starts_with(text: Bytes, at: int, word: Bytes) -> bool:
     return matched == len(word)
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _field_end(text: Bytes, at: int, end: int) -> int:
     return _find(text, at, end, COMMA)
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _find(text: Bytes, at: int, end: int, character: int) -> int:
     """`end` if it is not there. An unsigned index spares numba's test for a negative one."""
     while at < end and text[np.uint64(at)] != character:
@@ -289,7 +290,7 @@ def _find(text: Bytes, at: int, end: int, character: int) -> int:
     return at
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _is_intact(text: Bytes, begin: int, star: int, end: int) -> bool:
     checksum = 0
     for at in range(begin + 1, star):
@@ -297,14 +298,14 @@ def _is_intact(text: Bytes, begin: int, star: int, end: int) -> bool:
     return star + 2 < end and checksum == _hex(text[star + 1]) * 16 + _hex(text[star + 2])
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _skip_blanks(text: Bytes, at: int) -> int:
     while at < len(text) and text[at] <= SPACE:
         at += 1
     return at
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _hash(text: Bytes, start: int, end: int) -> int:
     value = np.int64(1)
     for at in range(start, end):
@@ -312,12 +313,12 @@ def _hash(text: Bytes, start: int, end: int) -> int:
     return int(value)
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _is_digit(character: int) -> bool:
     return 48 <= character <= 57
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _hex(character: int) -> int:
     letter = np.int64(character) | 32
     return int(np.int64(character) - 48 if _is_digit(character) else letter - 87 if 97 <= letter <= 102 else -999)

@@ -1,10 +1,10 @@
 """From sentences to messages: join the parts, and decode position reports in bulk (ITU-R M.1371)."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from wakescope.ais.nmea_lines import KEPT_CHARACTERS, NO_TIME
+from wakescope.kernels import kernel
 
 # What becomes of a sentence.
 WHOLE, LATER_PART, ORPHAN, WAITING = range(4)
@@ -14,7 +14,7 @@ FIELDS = ("kind", "type", "mmsi", "lon", "lat", "sog", "cog", "heading", "status
 MAX_WAIT_LINES = 1000
 
 
-@njit(cache=True)
+@kernel()
 def join_parts(sentences: NDArray, timeout_us: int) -> NDArray[np.int8]:
     """Append later parts to their first part, in place, and return each sentence's fate.
 
@@ -48,7 +48,7 @@ def join_parts(sentences: NDArray, timeout_us: int) -> NDArray[np.int8]:
     return fate
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _append(first: np.void, new: np.void) -> None:
     for index in range(min(new["length"], KEPT_CHARACTERS - first["length"])):
         first["payload"][first["length"] + index] = new["payload"][index]
@@ -59,7 +59,7 @@ def _append(first: np.void, new: np.void) -> None:
         first["stamp"], first["clock"] = new["stamp"], new["clock"]
 
 
-@njit(cache=True)
+@kernel()
 def decode_fields(sentences: NDArray, rows: NDArray[np.int64]) -> NDArray[np.int32]:
     """FIELDS by messages, unscaled as broadcast; -1 for a status that is not sent."""
     fields = np.zeros((len(FIELDS), len(rows)), np.int32)
@@ -85,7 +85,7 @@ def decode_fields(sentences: NDArray, rows: NDArray[np.int64]) -> NDArray[np.int
     return fields
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _kind(message_type: int, bits: int) -> int:
     """A message may be too long, or lack its last bits, but has to hold every field that is used."""
     if message_type in (1, 2, 3, 18, 19):
@@ -97,7 +97,7 @@ def _kind(message_type: int, bits: int) -> int:
     return OTHER_TYPE if 1 <= message_type <= 28 else JUNK
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _unsigned(payload: NDArray[np.uint8], start: int, width: int) -> int:
     last = (start + width - 1) // 6
     value = np.int64(0)
@@ -107,7 +107,7 @@ def _unsigned(payload: NDArray[np.uint8], start: int, width: int) -> int:
     return int(value >> (6 * (last + 1) - start - width) & (1 << width) - 1)
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _signed(payload: NDArray[np.uint8], start: int, width: int) -> int:
     value = _unsigned(payload, start, width)
     return value - (value >> (width - 1) << width)

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from wakescope.ais.batch import MOTION_COLUMNS
-from wakescope.ais.rivals import losing_rivals, reachable
-from wakescope.maps.geodesy import earth_centred
+from wakescope.ais.conflicting_fixes import conflicting_fixes, reachable
+from wakescope.geo.earth import earth_centred
 from wakescope.settings.ais import IngestSettings
 from wakescope.storage.audit import audit_rows
 
@@ -70,7 +70,7 @@ def _clean(reports: pl.DataFrame, settings: IngestSettings, dropped: Counter[str
     repeats = fixes.select((same_place & (pl.col("timestamp").diff() < timedelta(seconds=1))).fill_null(False))
     fixes = fixes.filter(~repeats.to_series())
     mmsi, second, lon, lat = (column.to_numpy() for column in fixes.select("mmsi", SECOND, "lon", "lat"))
-    loses = losing_rivals(mmsi, second, lon, lat, settings)
+    loses = conflicting_fixes(mmsi, second, lon, lat, settings)
     dropped.update({"duplicate": repeats.to_series().sum(), RIVAL: int(loses.sum())})
     fixes = fixes.filter(pl.Series(~loses))
     if (fixes["turn"].diff() == 0).any():  # two ships share an MMSI

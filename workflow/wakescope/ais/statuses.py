@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from wakescope.storage.numbers import measurements
+from wakescope.readers.numbers import measurements
 
 STATUS_WORDS = {
     "engine": 0,

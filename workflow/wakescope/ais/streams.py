@@ -15,8 +15,8 @@ from typing import IO, Any
 
 from wakescope.ais.files import NOT_DATA
 from wakescope.errors import InputError
+from wakescope.readers.compression import zstd
 from wakescope.settings.ais import IngestSettings
-from wakescope.storage.compression import zstd
 
 BLOCK_BYTES = 16 << 20
 GZIP, ZSTD, ZIP, PARQUET = b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"PK", b"PAR1"

@@ -15,11 +15,11 @@ from wakescope.ais.faults import MissingColumns
 from wakescope.ais.layouts import DMA_HEADER, DMA_ROW, DMA_WIDTHS, match_columns, obvious_spellings, recognise
 from wakescope.ais.streams import Member
 from wakescope.errors import InputError
+from wakescope.readers.headers import SEARCHED_LINES, SEPARATORS, name_key, split_line
+from wakescope.readers.numbers import measurements
+from wakescope.readers.times import DateOrder, StampReader
+from wakescope.readers.user_tables import read_user_tables
 from wakescope.settings.ais import FACT_COLUMNS, REQUIRED_COLUMNS, AisSource
-from wakescope.storage.headers import SEARCHED_LINES, SEPARATORS, name_key, split_line
-from wakescope.storage.numbers import measurements
-from wakescope.storage.times import DateOrder, StampReader
-from wakescope.storage.user_tables import read_user_tables
 
 PARQUET_ROWS = 500_000
 NO_LON = 181

@@ -7,10 +7,10 @@ import polars as pl
 
 from wakescope.ais.facts import SIDES, clean_facts
 from wakescope.ais.layouts import match_columns, obvious_spellings
-from wakescope.ais.ship_types import ship_group
 from wakescope.errors import InputError
+from wakescope.readers.user_tables import read_user_tables
 from wakescope.settings.ais import FACT_COLUMNS
-from wakescope.storage.user_tables import read_user_tables
+from wakescope.ship_types.codes import ship_group
 
 # The two sides of the antenna are only right together.
 VOTED_TOGETHER = (("name",), ("ship_type",), ("length",), ("width",), *SIDES.values())

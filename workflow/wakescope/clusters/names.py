@@ -9,9 +9,9 @@ import polars as pl
 
 from wakescope.clusters.behaviour_map import NOISE
 from wakescope.errors import InputError
-from wakescope.storage.headers import name_key
-from wakescope.storage.times import parse_times
-from wakescope.storage.user_tables import find_column, read_user_table
+from wakescope.readers.headers import name_key
+from wakescope.readers.times import parse_times
+from wakescope.readers.user_tables import find_column, read_user_table
 
 SETTING = "Setting `clustering.names`"
 MAX_EXAMPLES = 5000

@@ -7,7 +7,8 @@ from wakescope.clusters.behaviour_map import NOISE
 from wakescope.clusters.tables import KEYS
 from wakescope.clusters.wording import describe
 from wakescope.features.store import SegmentStore
-from wakescope.maps.geodesy import KNOT_M_S, LocalFrame
+from wakescope.geo.earth import KNOT_M_S
+from wakescope.geo.frame import LocalFrame
 from wakescope.settings.clusters import WordingSettings
 
 # Courses are compared this far apart, so that the jitter from step to step does not add up to a turn.

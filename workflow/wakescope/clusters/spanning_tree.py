@@ -1,10 +1,11 @@
 """The exact minimum spanning tree of mutual reachability, in memory that grows linearly. HDBSCAN and DBCV share it."""
 
-import numba
 import numpy as np
 
+from wakescope.kernels import kernel
 
-@numba.njit(cache=True, fastmath={"reassoc", "contract"})
+
+@kernel(fastmath={"reassoc", "contract"})
 def _squared_distance(points: np.ndarray, first: int, second: int) -> float:
     total = 0.0
     for column in range(points.shape[1]):
@@ -13,7 +14,7 @@ def _squared_distance(points: np.ndarray, first: int, second: int) -> float:
     return total
 
 
-@numba.njit(cache=True)
+@kernel()
 def spanning_tree(points: np.ndarray, core: np.ndarray) -> np.ndarray:
     """Rows of (from, to, weight) by Prim's algorithm, the weight being max(distance, both core distances).
 
@@ -46,7 +47,7 @@ def spanning_tree(points: np.ndarray, core: np.ndarray) -> np.ndarray:
     return edges
 
 
-@numba.njit(cache=True)
+@kernel()
 def all_points_core_distances(points: np.ndarray) -> np.ndarray:
     """Moulavi's mean(distance ** -d) ** (-1 / d) in d dimensions, skipping copies of a point.
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from wakescope.downloads.transfer import DamagedError
 from wakescope.errors import InputError
-from wakescope.storage.compression import zstd
+from wakescope.readers.compression import zstd
 
 ALWAYS_ALLOWED_BYTES = 10_000_000
 STEP_BYTES = 1 << 20

@@ -15,9 +15,9 @@ from wakescope.downloads.store import DayStore, locked
 from wakescope.downloads.transfer import DamagedError, fetch
 from wakescope.errors import InputError
 from wakescope.jobs import progress
+from wakescope.readers.compression import zstd
 from wakescope.settings.downloads import DownloadSettings
 from wakescope.storage.atomic import atomic_file
-from wakescope.storage.compression import zstd
 from wakescope.storage.records import read_record, write_record
 
 ARCHIVE_NAME = re.compile(r"(?:^|/)aisdk-(\d{4}-\d\d(?:-\d\d)?)\.zip$")

@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from wakescope.downloads.osm_tags import INLAND_WATER_TAGS, LAYER_TAGS, Tags
 from wakescope.downloads.store import locked
 from wakescope.downloads.transfer import DamagedError, TryAgainError, fetch
+from wakescope.maps.osm_tags import INLAND_WATER_TAGS, LAYER_TAGS, Tags
 from wakescope.settings.downloads import DownloadSettings
 
 Boxes = Sequence[Sequence[float]]  # west, south, east, north; none crosses the 180th meridian

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from wakescope.evaluation.examples import Examples, class_weights
 from wakescope.evaluation.metrics import score
 from wakescope.evaluation.predictions import Predictions, Run
 from wakescope.features.store import SegmentStore
 from wakescope.jobs import progress
+from wakescope.segments.examples import Examples, class_weights
 
 READ_BATCH = 256
 STATISTICS = 4

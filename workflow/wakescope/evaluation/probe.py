@@ -9,8 +9,8 @@ from sklearn.linear_model import LogisticRegression
 from wakescope.encoders.batches import Segments, Store
 from wakescope.encoders.inference import embed
 from wakescope.encoders.networks import Classifier, Network
-from wakescope.evaluation.examples import Examples, class_weights
 from wakescope.evaluation.metrics import score
+from wakescope.segments.examples import Examples, class_weights
 
 MAX_ITERATIONS = 500
 

@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 
 from wakescope.evaluation.bootstrap import VesselBootstrap
-from wakescope.evaluation.examples import ENVIRONMENTS, Part
 from wakescope.evaluation.metrics import METRICS, confusion
 from wakescope.evaluation.predictions import KEY, Predictions, Run
 from wakescope.evaluation.runs import ENCODER_STAGES
+from wakescope.segments.examples import ENVIRONMENTS, Part
 
 Row = dict[str, Any]
 ENDS = ("", "_low", "_high")

@@ -10,8 +10,8 @@ from wakescope.encoders.inference import classify, mean_loss
 from wakescope.encoders.loop import fit
 from wakescope.encoders.networks import Autoencoder, Classifier, Network
 from wakescope.encoders.resume import Checkpoints, History, fingerprint
-from wakescope.evaluation.examples import Examples, class_weights
 from wakescope.evaluation.metrics import score
+from wakescope.segments.examples import Examples, class_weights
 
 
 def pretrain(

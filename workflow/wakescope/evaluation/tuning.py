@@ -10,9 +10,9 @@ from wakescope.encoders.blueprint import Blueprint
 from wakescope.encoders.networks import Autoencoder
 from wakescope.encoders.resume import Checkpoints, History, fingerprint
 from wakescope.evaluation.experiment import Experiment
-from wakescope.evaluation.sampling import spread_over_vessels
 from wakescope.evaluation.stages import best_score
 from wakescope.evaluation.study import run_study
+from wakescope.segments.sampling import spread_over_vessels
 
 
 def tune(blueprint: Blueprint, experiment: Experiment, tuning: dict[str, Any]) -> optuna.Study:

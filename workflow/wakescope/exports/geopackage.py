@@ -11,7 +11,8 @@ import pyogrio.raw
 import shapely
 
 from wakescope.errors import InputError
-from wakescope.maps.geodesy import earth_centred, wrap_lon
+from wakescope.geo.boxes import wrap_lon
+from wakescope.geo.earth import earth_centred
 from wakescope.storage.atomic import atomic_file
 from wakescope.storage.parts import read_groups
 from wakescope.storage.versions import FORMAT_VERSION, VERSION_KEY

@@ -9,7 +9,7 @@ from rasterio.io import MemoryFile
 from rasterio.transform import Affine
 
 from wakescope.features.density import Density, DensityGrid
-from wakescope.maps.geodesy import Box, bounds_of
+from wakescope.geo.boxes import Box, bounds_of
 from wakescope.storage.atomic import atomic_file
 from wakescope.storage.versions import FORMAT_VERSION, VERSION_KEY
 

@@ -8,11 +8,11 @@ import polars as pl
 from wakescope.features.day_split import TRAIN
 from wakescope.features.density import NO_FOLD, Density
 from wakescope.features.neighbours import riskiest_neighbours
-from wakescope.features.pair_search import close_pairs
-from wakescope.features.scene import Scene
-from wakescope.maps.geodesy import LocalFrame
+from wakescope.geo.frame import LocalFrame
 from wakescope.maps.grids import Grids
 from wakescope.settings.features import FeatureSettings
+from wakescope.tracks.pair_search import close_pairs
+from wakescope.tracks.scene import Scene
 
 _TIME = pl.col("timestamp").dt
 CALENDAR = {

@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from wakescope.errors import InputError
-from wakescope.features.geometry import Array, east_north_m
-from wakescope.features.table import SHIP_GROUPS
-from wakescope.maps.geodesy import Box, centre_of, width_deg, wrap_lon
+from wakescope.geo.boxes import Box, centre_of, width_deg, wrap_lon
+from wakescope.geo.earth import east_north_m
+from wakescope.geo.relative_motion import Array
+from wakescope.ship_types import SHIP_GROUPS
 from wakescope.storage.arrays import save_array
 from wakescope.storage.records import read_record, write_record
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from wakescope.features.day_split import TRAIN
 from wakescope.features.density import LAYERS, NO_FOLD, Density, DensityGrid
-from wakescope.features.geometry import Array
+from wakescope.geo.relative_motion import Array
 from wakescope.jobs import progress
 from wakescope.settings.base import Bounds
 from wakescope.settings.features import DensitySettings

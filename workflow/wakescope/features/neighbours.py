@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from wakescope.features.geometry import Array, bearing_sector, collision_risk, direction_deg, on_circle
-from wakescope.features.pair_search import ClosePairs, close_pairs
-from wakescope.features.scene import Scene
 from wakescope.features.table import SECTORS
+from wakescope.geo.relative_motion import Array, bearing_sector, collision_risk, direction_deg, on_circle
 from wakescope.settings.features import FeatureSettings
 from wakescope.storage.tables import TIMESTAMP
+from wakescope.tracks.pair_search import ClosePairs, close_pairs
+from wakescope.tracks.scene import Scene
 
 
 def measure_pairs(scene: Scene, own: Array, other: Array, settings: FeatureSettings) -> pl.DataFrame:

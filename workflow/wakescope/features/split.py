@@ -8,7 +8,7 @@ import polars as pl
 
 from wakescope.errors import InputError
 from wakescope.features.day_split import PARTS, TRAIN, deal, full_days, shuffled, split_days
-from wakescope.maps.geodesy import bounds_of
+from wakescope.geo.boxes import bounds_of
 from wakescope.settings.base import Bounds
 from wakescope.settings.features import SegmentSettings, SplitSettings
 

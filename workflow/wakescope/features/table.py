@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from wakescope.ship_types import SHIP_GROUPS
+
 FEATURE_SETS = ("full", "debiased", "behaviour", "motion")  # each holds all that follow it
 SECTORS = ("bow", "starboard", "stern", "port")
-SHIP_GROUPS = ("sailing", "passenger", "cargo", "other")
 # The least deviation that a column is divided by, so that one that hardly varies in training is not blown up.
 DEVIATION_FLOORS = {"deg": 1e-4, "m": 1.0, "m/s": 0.05, "m/s2": 0.002, "s": 1.0, "log": 0.05, "0-1": 0.02}
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import polars as pl
 
 from wakescope.errors import InputError
-from wakescope.storage.headers import name_key
-from wakescope.storage.numbers import is_gap, parse_numbers, possible_marks
+from wakescope.readers.headers import name_key
+from wakescope.readers.numbers import is_gap, parse_numbers, possible_marks
 
 IDENTIFIER_WORDS = {"id", "uid", "uuid", "mmsi", "imo", "eni", "callsign", "name", "shipid", "vesselid", "userid"}
 IDENTIFIER_NAMES = {"callsign", "recording", "file"}

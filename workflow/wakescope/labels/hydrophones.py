@@ -10,14 +10,15 @@ import polars as pl
 
 from wakescope.acoustics.streams import UnusableAudio, read_header
 from wakescope.errors import InputError
+from wakescope.geo.boxes import in_area
+from wakescope.geo.frame import LocalFrame
 from wakescope.jobs import progress
 from wakescope.labels.presence import FASTEST_M_S, coverage, make_legs, possibly_within, states_at, within
 from wakescope.labels.sources import BACKGROUND, recording_paths
-from wakescope.maps.geodesy import LocalFrame, in_area
+from wakescope.readers.times import parse_times
+from wakescope.readers.user_tables import find_column, read_user_table
 from wakescope.settings.labelling import Hydrophone
 from wakescope.storage.tables import TIMESTAMP
-from wakescope.storage.times import parse_times
-from wakescope.storage.user_tables import find_column, read_user_table
 
 SHIP, SEVERAL, DISTANT, UNKNOWN = "ship", "several", "distant", "unknown"
 PRESENCES = (SHIP, BACKGROUND, SEVERAL, DISTANT, UNKNOWN)

@@ -3,7 +3,7 @@
 import polars as pl
 
 from wakescope.labels.columns import NUMBER_NAMES, VESSEL_NAMES, all_named_like, as_categories, named_like
-from wakescope.storage.headers import name_key
+from wakescope.readers.headers import name_key
 
 # A likelier column gives way when it names the vessel of fewer rows than this share of another column's.
 NEARLY_AS_MANY = 0.9

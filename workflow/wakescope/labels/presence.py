@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wakescope.maps.geodesy import KNOT_M_S
+from wakescope.geo.earth import KNOT_M_S, reach_m
 from wakescope.settings.labelling import Hydrophone
 
 # Beyond this, two reports are not of one ship's path. Stamps have a resolution of a second.
@@ -42,7 +42,7 @@ def make_legs(reports: pl.DataFrame, hydrophone: Hydrophone) -> pl.DataFrame:
         return pl.col(name).shift(-1).over("mmsi")
 
     seconds, metres = pl.col("seconds"), _length("dx", "dy")
-    is_jump = (metres > FASTEST_M_S * (seconds + STAMP_S)).fill_null(False)
+    is_jump = (metres > reach_m(FASTEST_M_S, seconds, STAMP_S)).fill_null(False)
     is_linked = (~is_jump & ~following("after_exit") & (seconds <= hydrophone.silent_ship_s)).fill_null(False)
     made_good = pl.when("is_linked").then(metres / seconds.clip(STAMP_S))
     return (

@@ -8,8 +8,8 @@ from wakescope.labels.fitting import JobResult, fit_job
 from wakescope.labels.items import gather_items
 from wakescope.labels.saved import SavedCodebook
 from wakescope.labels.sources import Source
+from wakescope.readers.headers import name_key
 from wakescope.settings.labelling import LabellingJob, Scheme
-from wakescope.storage.headers import name_key
 
 
 def run_job(

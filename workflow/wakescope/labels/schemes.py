@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from wakescope.ais.ship_types import ship_group, type_code, type_name
 from wakescope.errors import InputError
 from wakescope.labels.columns import (
     LENGTH_NAMES,
@@ -17,8 +16,9 @@ from wakescope.labels.columns import (
     is_among,
 )
 from wakescope.labels.sources import BACKGROUND, Source
+from wakescope.readers.user_tables import find_column
 from wakescope.settings.labelling import LabellingJob, Scheme
-from wakescope.storage.user_tables import find_column
+from wakescope.ship_types.codes import ship_group, type_code, type_name
 
 MOST_LABELS = 1000
 # Words of ShipsEar and DeepShip that AIS has no name for.

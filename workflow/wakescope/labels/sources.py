@@ -9,8 +9,8 @@ from wakescope.acoustics.streams import Clip
 from wakescope.errors import InputError
 from wakescope.labels.columns import as_numbers, as_text, is_among, stray_words
 from wakescope.labels.public_sets import audio_files, list_recordings, metafiles
+from wakescope.readers.user_tables import find_column, read_user_table
 from wakescope.settings.labelling import LabellingJob
-from wakescope.storage.user_tables import find_column, read_user_table
 
 ROW = "source_row"
 # The `presence`, and the label in every scheme, of a hydrophone's window without a ship.

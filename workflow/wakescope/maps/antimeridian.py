@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from wakescope.maps.geodesy import Box, plain_boxes
+from wakescope.geo.boxes import Box, plain_boxes
 from wakescope.maps.shapes import POLYGON, parts_of
 
 

@@ -8,7 +8,8 @@ import polars as pl
 import shapely
 
 from wakescope.errors import InputError
-from wakescope.maps.geodesy import KNOT_M_S, METRES_PER_DEGREE, Array, bounds_of, plain_boxes
+from wakescope.geo.boxes import METRES_PER_DEGREE, bounds_of, plain_boxes
+from wakescope.geo.earth import KNOT_M_S, Array
 from wakescope.maps.shapes import Shapes, parts_of
 from wakescope.settings.maps import MapSettings
 

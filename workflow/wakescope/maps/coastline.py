@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 
 from wakescope.errors import InputError
-from wakescope.maps.geodesy import Box, bounds_of, continuous_lon, in_area, padded, width_deg, wrap_lon
+from wakescope.geo.boxes import Box, bounds_of, continuous_lon, in_area, padded, width_deg, wrap_lon
 from wakescope.maps.shapes import LINE, POLYGON, parts_of
 
 PROBE_OFFSET_DEG = 1e-8  # a tenth of OpenStreetMap's precision

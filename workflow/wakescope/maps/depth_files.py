@@ -9,9 +9,10 @@ import rioxarray
 import xarray as xr
 
 from wakescope.errors import InputError
+from wakescope.geo.boxes import METRES_PER_DEGREE, Box, continuous_lon, width_deg
+from wakescope.geo.earth import Array
 from wakescope.maps.crs import crs_of, from_degrees
 from wakescope.maps.faults import blamed_on
-from wakescope.maps.geodesy import METRES_PER_DEGREE, Array, Box, continuous_lon, width_deg
 from wakescope.maps.raster import Floats, Raster, interpolate, on_grid
 from wakescope.settings.maps import DepthSource
 

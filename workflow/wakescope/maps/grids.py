@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wakescope.errors import InputError
-from wakescope.maps.geodesy import Array, earth_centred
+from wakescope.geo.earth import Array, earth_centred
 from wakescope.maps.nearest import EdgeTree
 from wakescope.maps.raster import Floats, Raster
 from wakescope.maps.shapes import Shapes

@@ -8,9 +8,10 @@ import numpy as np
 import shapely
 
 from wakescope.errors import InputError
+from wakescope.geo.boxes import Box, padded
+from wakescope.geo.frame import LocalFrame
 from wakescope.maps.antimeridian import cut_to, unwrapped
 from wakescope.maps.faults import blamed_on
-from wakescope.maps.geodesy import Box, LocalFrame, padded
 from wakescope.maps.overpass import is_overpass, read_overpass
 from wakescope.maps.shapes import LINE, POINT, POLYGON, Shapes, parts_of
 from wakescope.maps.vector_files import read_vector_file

@@ -6,11 +6,11 @@ shapely's nearest-neighbour query gives the same in the plane, but is too slow (
 from dataclasses import dataclass
 from typing import Self
 
-import numba
 import numpy as np
 import shapely
 
-from wakescope.maps.geodesy import Array, earth_centred
+from wakescope.geo.earth import Array, earth_centred
+from wakescope.kernels import kernel
 from wakescope.maps.shapes import LINE, POINT, POLYGON, parts_of
 
 EDGES_PER_LEAF = 4
@@ -65,7 +65,7 @@ def _sorted_along_longest_side(groups: np.ndarray, middles: Array) -> np.ndarray
     return np.take_along_axis(groups, halves, axis=1).ravel()
 
 
-@numba.njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _distances(points: Array, edges: Array, boxes: Array, reach_m: float) -> Array:
     first_leaf = len(boxes) // 2
     distances_m = np.full(len(points), np.nan)
@@ -100,7 +100,7 @@ def _distances(points: Array, edges: Array, boxes: Array, reach_m: float) -> Arr
     return distances_m
 
 
-@numba.njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _squared_to_edge(x: float, y: float, z: float, edges: Array, edge: int) -> float:
     x, y, z = x - edges[edge, 0], y - edges[edge, 1], z - edges[edge, 2]
     dx, dy, dz = edges[edge, 3], edges[edge, 4], edges[edge, 5]
@@ -108,7 +108,7 @@ def _squared_to_edge(x: float, y: float, z: float, edges: Array, edge: int) -> f
     return (x - share * dx) ** 2 + (y - share * dy) ** 2 + (z - share * dz) ** 2
 
 
-@numba.njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _squared_to_box(x: float, y: float, z: float, boxes: Array, box: int) -> float:
     return (
         max(boxes[box, 0] - x, x - boxes[box, 3], 0.0) ** 2

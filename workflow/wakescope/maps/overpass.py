@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import shapely
 
-from wakescope.downloads.osm_tags import INLAND_WATER_TAGS, LAYER_TAGS, has_tag
 from wakescope.errors import InputError
+from wakescope.geo.boxes import Box
 from wakescope.maps.coastline import land_behind
-from wakescope.maps.geodesy import Box
+from wakescope.maps.osm_tags import INLAND_WATER_TAGS, LAYER_TAGS, has_tag
 from wakescope.maps.shapes import parts_of
 
 Element = dict[str, Any]

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from wakescope.maps.geodesy import METRES_PER_DEGREE, Array, continuous_lon, width_deg
+from wakescope.geo.boxes import METRES_PER_DEGREE, continuous_lon, width_deg
+from wakescope.geo.earth import Array
 
 Floats = NDArray[np.float32]
 

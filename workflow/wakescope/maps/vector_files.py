@@ -8,8 +8,8 @@ import pyproj
 import shapely
 
 from wakescope.errors import InputError
+from wakescope.geo.boxes import Box
 from wakescope.maps.crs import crs_of, from_degrees
-from wakescope.maps.geodesy import Box
 from wakescope.maps.shapes import parts_of
 from wakescope.settings.maps import VectorSource
 

@@ -12,7 +12,8 @@ from matplotlib.path import Path
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from numpy.typing import ArrayLike
 
-from wakescope.maps.geodesy import Array, Box, continuous_lon, padded, width_deg, wrap_lon
+from wakescope.geo.boxes import Box, continuous_lon, padded, width_deg, wrap_lon
+from wakescope.geo.earth import Array
 from wakescope.maps.shapes import LINE, POINT, POLYGON, Shapes, parts_of
 
 # Fill and edge.

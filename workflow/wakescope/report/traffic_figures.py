@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from wakescope.features.density import LAYERS, Density
-from wakescope.maps.geodesy import METRES_PER_DEGREE, Box, LocalFrame, bounds_of, padded, width_deg
+from wakescope.geo.boxes import METRES_PER_DEGREE, Box, bounds_of, padded, width_deg
+from wakescope.geo.frame import LocalFrame
 from wakescope.maps.raster import Raster
 from wakescope.maps.shapes import Shapes
 from wakescope.report.charts import LAYER_COLOURS, chart_lon, draw_chart, layer_legend

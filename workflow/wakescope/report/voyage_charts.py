@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from wakescope.maps.geodesy import Box, bounds_of, centre_of, padded, width_deg
+from wakescope.geo.boxes import Box, bounds_of, centre_of, padded, width_deg
 from wakescope.report.charts import chart_lon, draw_chart
 from wakescope.report.style import GREY, PALETTE, new_figure
 from wakescope.scoring.anomaly import ALARM_PERCENTILE

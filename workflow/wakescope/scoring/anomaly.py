@@ -5,10 +5,10 @@ from collections import defaultdict
 import numpy as np
 import polars as pl
 
-from wakescope.ais.ship_types import GROUPS
 from wakescope.scoring.description import UNKNOWN_GROUP, Description
 from wakescope.scoring.detectors import DETECTORS, Arrays, Channels
 from wakescope.settings.scoring import AnomalySettings
+from wakescope.ship_types import SHIP_GROUPS
 
 ALARM_PERCENTILE = 99
 FEWEST_FOR_ALARM = 100  # with fewer held-out scores, no percentile exceeds 99
@@ -35,11 +35,11 @@ def fit_anomaly(
 
 
 def _scales(score: np.ndarray, held_to: np.ndarray, settings: AnomalySettings) -> np.ndarray:
-    """A high held-out score for each of GROUPS, and last for UNKNOWN_GROUP.
+    """A high held-out score for each of SHIP_GROUPS, and last for UNKNOWN_GROUP.
 
     Scores are divided by it. Otherwise the most erratic group would take all the alarms, and hide those of the others.
     """
-    of_groups = [score[held_to == group] for group in (*range(len(GROUPS)), UNKNOWN_GROUP)]
+    of_groups = [score[held_to == group] for group in (*range(len(SHIP_GROUPS)), UNKNOWN_GROUP)]
     enough = [own if len(own) >= settings.min_group_segments else score for own in of_groups]
     return np.array([np.percentile(scores, SCALE_PERCENTILE) or 1.0 for scores in enough])
 

@@ -14,8 +14,8 @@ from wakescope.clusters.behaviour_map import BehaviourMap
 from wakescope.features.day_split import PARTS
 from wakescope.features.density import Density
 from wakescope.features.store import SegmentStore
+from wakescope.geo.boxes import Box, bounds_of
 from wakescope.jobs import progress
-from wakescope.maps.geodesy import Box, bounds_of
 from wakescope.scoring.archive import archive_rows
 from wakescope.scoring.card import card_markdown, limits, make_card
 from wakescope.scoring.description import BATCH, FEATURE_SET, Description, describe

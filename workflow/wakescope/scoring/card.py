@@ -6,11 +6,11 @@ from typing import Any
 
 import polars as pl
 
-from wakescope.ais.ship_types import GROUPS
 from wakescope.clusters.behaviour_map import BehaviourMap
 from wakescope.features.day_split import PARTS
 from wakescope.scoring.anomaly import FEWEST_FOR_ALARM
 from wakescope.scoring.model import SavedSettings
+from wakescope.ship_types import SHIP_GROUPS
 
 PACKAGES = ("wakescope", "torch", "numpy", "polars", "scipy", "scikit-learn")
 # Below these a calibration is called rough.
@@ -51,7 +51,7 @@ def limits(segments: pl.DataFrame, validation: pl.DataFrame, groups: list[str], 
 
     if not groups:
         lines.append("No ship group is predicted: fewer than two groups have enough training vessels.")
-    elif unlearnt := [group for group in GROUPS if group not in groups]:
+    elif unlearnt := [group for group in SHIP_GROUPS if group not in groups]:
         lines.append(f"Too few training vessels to predict or contradict these groups: {', '.join(unlearnt)}.")
     voyages = validation.filter(pl.col("ship_group").is_in(groups))["traj_id"].n_unique()
     if groups and voyages < ENOUGH_VOYAGES:

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from wakescope.ais.ship_types import GROUPS
 from wakescope.features.store import SegmentStore
+from wakescope.ship_types import SHIP_GROUPS
 
 FEATURE_SET = "behaviour"
 PATH_POINTS = 13
@@ -20,7 +20,7 @@ class Description:
     embedding: np.ndarray  # [segments, width]
     statistics: np.ndarray  # [segments, 4, columns]: mean, deviation, least and most of each standardised column
     states: np.ndarray  # [segments, PATH_POINTS, 4]: metres east and north, and metres a second east and north
-    declared: np.ndarray  # an index into GROUPS; the type classifier never reads it
+    declared: np.ndarray  # an index into SHIP_GROUPS; the type classifier never reads it
     voyage: np.ndarray  # traj_id
 
     @classmethod
@@ -56,7 +56,7 @@ def paths(store: SegmentStore, rows: np.ndarray) -> pl.DataFrame:
 
 
 def _group_codes(ship_group: pl.Series) -> np.ndarray:
-    return ship_group.cast(pl.Enum(GROUPS)).to_physical().cast(pl.Int8).fill_null(UNKNOWN_GROUP).to_numpy()
+    return ship_group.cast(pl.Enum(SHIP_GROUPS)).to_physical().cast(pl.Int8).fill_null(UNKNOWN_GROUP).to_numpy()
 
 
 def _along(store: SegmentStore, rows: np.ndarray, column: str) -> np.ndarray:

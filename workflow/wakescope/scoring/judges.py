@@ -7,12 +7,12 @@ from typing import Self
 import polars as pl
 from safetensors.numpy import load, save
 
-from wakescope.ais.ship_types import GROUPS
 from wakescope.scoring.anomaly import fit_anomaly, rate_anomaly
 from wakescope.scoring.description import Description
 from wakescope.scoring.detectors import DETECTORS, Arrays, Channels
 from wakescope.scoring.voyage_type import calibrate, fit_voyage_type, predict_voyage_type
 from wakescope.settings.scoring import ScoringSettings
+from wakescope.ship_types import SHIP_GROUPS
 
 Sample = tuple[pl.DataFrame, Description]  # rows of an archive, and the same segments described
 
@@ -37,7 +37,7 @@ class Judges:
     @property
     def groups(self) -> list[str]:
         """Those that the classifier can predict."""
-        return [GROUPS[group] for group in self.classifier.get("groups", [])]
+        return [SHIP_GROUPS[group] for group in self.classifier.get("groups", [])]
 
     def judge(self, table: pl.DataFrame, description: Description) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The segments and the voyages. `table` holds whole voyages."""

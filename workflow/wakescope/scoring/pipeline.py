@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from wakescope.ais.ship_types import ship_group
 from wakescope.encoders.saved import SavedEncoder, load_encoder
 from wakescope.features.compute import feature_slices
 from wakescope.features.density import Density
 from wakescope.features.layout import Layout, Scaler
-from wakescope.features.segments import Segments, cut_segments
 from wakescope.features.store import SegmentStore
 from wakescope.maps.grids import Grids
 from wakescope.scoring.archive import archive_rows
 from wakescope.scoring.description import BATCH, FEATURE_SET, describe
 from wakescope.scoring.judges import Judges
 from wakescope.scoring.manifest import has_part
+from wakescope.segments.cutting import Segments, cut_segments
+from wakescope.ship_types.codes import ship_group
 from wakescope.storage.audit import audit_rows
 from wakescope.storage.parts import write_parts
 from wakescope.storage.tables import read_table, scan_table

@@ -4,11 +4,11 @@ import numpy as np
 import polars as pl
 from scipy.special import log_softmax
 
-from wakescope.ais.ship_types import GROUPS
 from wakescope.scoring.description import UNKNOWN_GROUP, Description
 from wakescope.scoring.detectors import Arrays
 from wakescope.scoring.forest import Forest
 from wakescope.settings.scoring import VoyageTypeSettings
+from wakescope.ship_types import SHIP_GROUPS
 
 LEAST_VOTE = 0.01  # so that one segment cannot veto a group
 MAX_LEAVES = 2000
@@ -19,7 +19,9 @@ def fit_voyage_type(training: Description, mmsi: np.ndarray, settings: VoyageTyp
     """Empty when fewer than two groups have enough vessels."""
     from sklearn.ensemble import RandomForestClassifier  # scoring must not pay for this import
 
-    groups = [g for g in range(len(GROUPS)) if len(np.unique(mmsi[training.declared == g])) >= settings.min_vessels]
+    groups = [
+        g for g in range(len(SHIP_GROUPS)) if len(np.unique(mmsi[training.declared == g])) >= settings.min_vessels
+    ]
     if len(groups) < 2:
         return {}
     known = np.isin(training.declared, groups)
@@ -50,13 +52,13 @@ def calibrate(fitted: Arrays, validation: Description) -> Arrays:
 def predict_voyage_type(fitted: Arrays, new: Description, settings: VoyageTypeSettings) -> pl.DataFrame:
     """A row for each traj_id, in rising order. What the model cannot judge is null."""
     voyages, first = np.unique(new.voyage, return_index=True)
-    probability = np.full((len(voyages), len(GROUPS) + 1), np.nan)  # the last column is for UNKNOWN_GROUP
+    probability = np.full((len(voyages), len(SHIP_GROUPS) + 1), np.nan)  # the last column is for UNKNOWN_GROUP
     best = np.full(len(voyages), UNKNOWN_GROUP)
     if fitted:
         evidence, segments, _ = _evidence(fitted, new)
         probability[:, fitted["groups"]] = np.exp(_log_probability(evidence, segments, fitted["sharpness"]))
         best = np.nanargmax(probability, axis=1)
-    names, each, declared = pl.Series([*GROUPS, None]), np.arange(len(voyages)), new.declared[first].astype(int)
+    names, each, declared = pl.Series([*SHIP_GROUPS, None]), np.arange(len(voyages)), new.declared[first].astype(int)
     columns = {
         "traj_id": voyages,
         "ship_group": names.gather(declared),

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from wakescope.jobs import progress
+from wakescope.readers.compression import zstd
 from wakescope.settings.harbour import HarbourSettings
 from wakescope.simulate.chart import write_maps
 from wakescope.simulate.dma import dma_csv
@@ -17,7 +18,6 @@ from wakescope.simulate.receiver import receive
 from wakescope.simulate.sound import record
 from wakescope.simulate.traffic import sail_day, true_positions, true_voyages
 from wakescope.storage.atomic import atomic_folder
-from wakescope.storage.compression import zstd
 from wakescope.storage.tables import read_table, scan_table, write_table
 
 KNOWN_SHARE = 0.93

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from wakescope.maps.geodesy import KNOT_M_S
+from wakescope.geo.earth import KNOT_M_S
 from wakescope.simulate import chart
 from wakescope.simulate.traffic import Passage, from_epoch
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wakescope.maps.geodesy import KNOT_M_S
+from wakescope.geo.earth import KNOT_M_S
 from wakescope.simulate import chart
 from wakescope.simulate.chart import Place
 

@@ -7,13 +7,13 @@ from datetime import date, timedelta
 import numpy as np
 import polars as pl
 
+from wakescope.geo.earth import to_degrees
 from wakescope.maps.shapes import Shapes
 from wakescope.settings.tracks import TrackSettings
 from wakescope.storage.audit import AUDIT_SCHEMA, audit_rows
 from wakescope.storage.parts import read_groups
 from wakescope.storage.tables import TIMESTAMP
 from wakescope.tracks.cleaning import DAY_US, Tally, clean_reports, validate_grid
-from wakescope.tracks.earth import to_degrees
 from wakescope.tracks.interpolation import between_angles, interpolate
 from wakescope.tracks.kinematics import kinematics
 from wakescope.tracks.points import Points

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from wakescope.maps.geodesy import KNOT_M_S, earth_centred
+from wakescope.geo.earth import KNOT_M_S, earth_centred
 from wakescope.maps.shapes import Shapes
 from wakescope.settings.tracks import TrackSettings
 from wakescope.tracks.outliers import follow_ships, is_spike

@@ -1,8 +1,8 @@
 """From reports at their own times to points on a clock that all ships share."""
 
 import numpy as np
-from numba import njit
 
+from wakescope.kernels import kernel
 from wakescope.tracks.points import Points
 
 
@@ -33,7 +33,7 @@ def compass(angle_deg: np.ndarray) -> np.ndarray:
     return wrapped
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _slope(time_s: np.ndarray, xyz: np.ndarray, axis: int, at: int, first: int, last: int) -> float:
     """Fritsch and Butland's slope at a knot, which keeps the curve from overshooting its neighbours."""
     if last - first == 1:
@@ -56,7 +56,7 @@ def _slope(time_s: np.ndarray, xyz: np.ndarray, axis: int, at: int, first: int, 
     return 3 * near if near * far <= 0 and abs(slope) > 3 * abs(near) else slope
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _pchip(
     knot_s: np.ndarray, knot_xyz: np.ndarray, knot_edges: np.ndarray, time_s: np.ndarray, edges: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

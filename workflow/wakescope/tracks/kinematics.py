@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from wakescope.maps.geodesy import KNOT_M_S
+from wakescope.geo.earth import KNOT_M_S
+from wakescope.geo.vectors import east_and_north
 from wakescope.settings.tracks import TrackSettings
-from wakescope.tracks.earth import east_and_north
 from wakescope.tracks.interpolation import compass
 from wakescope.tracks.points import Points
 

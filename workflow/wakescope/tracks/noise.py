@@ -4,8 +4,8 @@ import numpy as np
 from pykalman import KalmanFilter
 
 from wakescope.errors import InputError
+from wakescope.geo.vectors import east_and_north
 from wakescope.settings.tracks import TrackSettings
-from wakescope.tracks.earth import east_and_north
 from wakescope.tracks.points import Points
 from wakescope.tracks.smoothing import PRIOR_VELOCITY_M_S
 

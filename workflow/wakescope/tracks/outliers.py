@@ -7,11 +7,11 @@ beside a longer one is a jump; two long chains are two ships.
 from itertools import pairwise
 
 import numpy as np
-from numba import njit
 
-from wakescope.maps.geodesy import KNOT_M_S
+from wakescope.geo.earth import KNOT_M_S, reach_m
+from wakescope.geo.vectors import distance_m
+from wakescope.kernels import kernel
 from wakescope.settings.tracks import TrackSettings
-from wakescope.tracks.earth import distance_m
 from wakescope.tracks.points import Points
 
 MAX_OPEN_CHAINS = 32
@@ -44,13 +44,16 @@ def is_spike(fixes: Points, settings: TrackSettings) -> np.ndarray:
     return spike
 
 
-@njit(cache=True, inline="always")
+_reach_m = kernel(inline="always")(reach_m)
+
+
+@kernel(inline="always")
 def _reachable(time_s: np.ndarray, xyz: np.ndarray, earlier: int, later: int, reach: tuple[float, float]) -> bool:
     speed_m_s, slack_s = reach
-    return distance_m(xyz, earlier, later) <= speed_m_s * (time_s[later] - time_s[earlier] + slack_s)
+    return distance_m(xyz, earlier, later) <= _reach_m(speed_m_s, time_s[later] - time_s[earlier], slack_s)
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _miss_m(time_s: np.ndarray, xyz: np.ndarray, velocity: np.ndarray, earlier: int, later: int) -> float:
     """How far `later` lies from the dead reckoning of `earlier`."""
     squared = 0.0
@@ -60,7 +63,7 @@ def _miss_m(time_s: np.ndarray, xyz: np.ndarray, velocity: np.ndarray, earlier: 
     return np.sqrt(squared)
 
 
-@njit(cache=True)
+@kernel()
 def _chains(
     time_s: np.ndarray, xyz: np.ndarray, edges: np.ndarray, reach: tuple[float, float], memory_s: float
 ) -> np.ndarray:
@@ -103,7 +106,7 @@ def _chains(
     return chain
 
 
-@njit(cache=True)
+@kernel()
 def _jumps(
     time_s: np.ndarray,
     xyz: np.ndarray,

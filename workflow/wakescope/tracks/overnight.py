@@ -7,9 +7,8 @@ import polars as pl
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from wakescope.maps.geodesy import earth_centred
+from wakescope.geo.earth import earth_centred, to_degrees
 from wakescope.settings.tracks import TrackSettings
-from wakescope.tracks.earth import to_degrees
 
 
 def join_overnight(parts: pl.DataFrame, settings: TrackSettings) -> pl.DataFrame:

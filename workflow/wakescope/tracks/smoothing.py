@@ -1,11 +1,11 @@
 """A constant-velocity Kalman filter with a Rauch-Tung-Striebel pass back, over the true time steps."""
 
 import numpy as np
-from numba import njit
 
-from wakescope.maps.geodesy import KNOT_M_S
+from wakescope.geo.earth import KNOT_M_S
+from wakescope.geo.vectors import from_compass
+from wakescope.kernels import kernel
 from wakescope.settings.tracks import TrackSettings
-from wakescope.tracks.earth import from_compass
 from wakescope.tracks.points import Points
 
 # The prior of a track's first state: at its first fix, at rest, and too vague to matter.
@@ -27,7 +27,7 @@ def smooth(fixes: Points, velocity: np.ndarray, settings: TrackSettings) -> Poin
     return Points(fixes.row, fixes.time_s, xyz, fixes.starts_run)
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _drop_contradicted(
     time_s: np.ndarray, xyz: np.ndarray, edges: np.ndarray, velocity: np.ndarray, mismatch_m_s: float
 ) -> None:
@@ -46,7 +46,7 @@ def _drop_contradicted(
                 velocity[fix] = np.nan
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _predict(pp: float, pv: float, vv: float, dt: float, accel_var: float) -> tuple[float, float, float]:
     """The covariance of position (p) and velocity (v) after `dt` seconds of white-noise acceleration."""
     return (
@@ -56,7 +56,7 @@ def _predict(pp: float, pv: float, vv: float, dt: float, accel_var: float) -> tu
     )
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _smooth(
     time_s: np.ndarray,
     xyz: np.ndarray,

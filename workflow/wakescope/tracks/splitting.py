@@ -1,10 +1,10 @@
 """Where a track ends: at the area's edge, and at a silence that is too long to interpolate."""
 
 import numpy as np
-from numba import njit
 
+from wakescope.geo.vectors import distance_m, east_and_north
+from wakescope.kernels import kernel
 from wakescope.settings.tracks import TrackSettings
-from wakescope.tracks.earth import distance_m, east_and_north
 from wakescope.tracks.points import Points
 
 
@@ -30,7 +30,7 @@ def ends_gap(fixes: Points, cog_deg: np.ndarray, settings: TrackSettings) -> np.
     return ends
 
 
-@njit(cache=True)
+@kernel()
 def _legs(xyz: np.ndarray, starts_run: np.ndarray, at: np.ndarray, direction: int, baseline_m: float) -> np.ndarray:
     """The way sailed just after (`direction` 1) or before (-1) each fix; NaN if its run is too short to tell."""
     legs = np.full((len(at), 3), np.nan)

@@ -2,11 +2,11 @@
 
 import numpy as np
 import polars as pl
-from numba import njit
 
-from wakescope.maps.geodesy import KNOT_M_S
+from wakescope.geo.earth import KNOT_M_S, to_degrees
+from wakescope.geo.vectors import distance_m
+from wakescope.kernels import kernel
 from wakescope.settings.tracks import TrackSettings
-from wakescope.tracks.earth import distance_m, to_degrees
 from wakescope.tracks.points import Points
 
 
@@ -26,7 +26,7 @@ def describe_stops(stopped: Points, mmsi: np.ndarray, settings: TrackSettings) -
     return pl.DataFrame({"mmsi": mmsi[stops.row[stops.first]], **times_s, "lon": lon, "lat": lat})
 
 
-@njit(cache=True)
+@kernel()
 def _stays_near(time_s: np.ndarray, xyz: np.ndarray, edges: np.ndarray, radius_m: float, span_s: float) -> np.ndarray:
     stopped = np.zeros(len(time_s), np.bool_)
     for run in range(len(edges) - 1):
@@ -47,7 +47,7 @@ def _stays_near(time_s: np.ndarray, xyz: np.ndarray, edges: np.ndarray, radius_m
     return stopped
 
 
-@njit(cache=True)
+@kernel()
 def _stays_slow(time_s: np.ndarray, xyz: np.ndarray, edges: np.ndarray, slow_m_s: float, span_s: float) -> np.ndarray:
     stopped = np.zeros(len(time_s), np.bool_)
     for run in range(len(edges) - 1):

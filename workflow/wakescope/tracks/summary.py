@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from wakescope.geo.earth import KNOT_M_S
 from wakescope.jobs import progress
-from wakescope.maps.geodesy import KNOT_M_S
 from wakescope.storage.tables import scan_table
 
 SPEED_BIN_KN = 0.1

@@ -8,12 +8,12 @@ from matplotlib.figure import Figure
 
 from wakescope.clusters.behaviour_map import NOISE
 from wakescope.clusters.names import example_text
-from wakescope.features.table import SHIP_GROUPS
-from wakescope.maps.geodesy import LocalFrame
+from wakescope.geo.frame import LocalFrame
 from wakescope.report.charts import draw_chart
 from wakescope.report.section import Section
 from wakescope.report.sections.behaviour_results import BehaviourResults, shap_by_cluster
 from wakescope.report.style import GROUP_COLOURS, PALETTE
+from wakescope.ship_types import SHIP_GROUPS
 
 TRACKS_ON_A_CARD = 200
 TRACK_COLOUR, TYPICAL_COLOUR = PALETTE[0], PALETTE[5]

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from wakescope.clusters.names import example_text
-from wakescope.maps.geodesy import padded
+from wakescope.geo.boxes import padded
 from wakescope.report.charts import chart_lon, land_outline
 from wakescope.report.sections.behaviour_results import BehaviourResults
 from wakescope.report.sections.behaviour_umaps import FEATURE_TITLES, number_places

@@ -8,7 +8,7 @@ import polars as pl
 
 from wakescope.clusters.behaviour_map import NOISE, BehaviourMap
 from wakescope.features.store import SegmentStore
-from wakescope.maps.geodesy import Box, bounds_of, width_deg
+from wakescope.geo.boxes import Box, bounds_of, width_deg
 from wakescope.maps.shapes import Shapes
 from wakescope.report.charts import chart_lon
 

@@ -4,8 +4,9 @@ import numpy as np
 import polars as pl
 from matplotlib.figure import Figure
 
-from wakescope.features.colreg import KINDS
-from wakescope.maps.geodesy import KNOT_M_S, bounds_of, width_deg
+from wakescope.encounters.colreg import KINDS
+from wakescope.geo.boxes import bounds_of, width_deg
+from wakescope.geo.earth import KNOT_M_S
 from wakescope.maps.shapes import Shapes
 from wakescope.report.charts import chart_lon, draw_chart
 from wakescope.report.section import Section

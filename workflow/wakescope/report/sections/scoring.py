@@ -6,7 +6,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import polars as pl
 
-from wakescope.maps.geodesy import KNOT_M_S, LocalFrame
+from wakescope.geo.earth import KNOT_M_S
+from wakescope.geo.frame import LocalFrame
 from wakescope.report.page import write_page
 from wakescope.report.section import Section
 from wakescope.report.voyage_charts import comparison_figure, overview_figure

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from wakescope.features.density import Density
-from wakescope.maps.geodesy import Box
+from wakescope.geo.boxes import Box
 from wakescope.maps.grids import Grids
 from wakescope.maps.shapes import Shapes
 from wakescope.report import traffic_figures as figures

@@ -13,8 +13,8 @@ from typing import Literal, overload
 import polars as pl
 
 from wakescope.errors import InputError
-from wakescope.storage.headers import SEARCHED_LINES, find_header, find_separator, name_key, names_in_each_row
-from wakescope.storage.numbers import DecimalMark, is_gap, parse_numbers, possible_marks
+from wakescope.readers.headers import SEARCHED_LINES, find_header, find_separator, name_key, names_in_each_row
+from wakescope.readers.numbers import DecimalMark, is_gap, parse_numbers, possible_marks
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 LARGEST_EXACT_INTEGER = 2**53

@@ -6,11 +6,11 @@ from pathlib import Path
 import polars as pl
 
 from wakescope.features.day_split import TRAIN
-from wakescope.features.environments import ENVIRONMENT_BINS, environment_codes, environment_edges
-from wakescope.features.scaling import Moments, ScalerFit
-from wakescope.features.segments import Segments, cut_segments
 from wakescope.features.store import finish_store
-from wakescope.maps.geodesy import centre_of
+from wakescope.geo.boxes import centre_of
+from wakescope.segments.cutting import Segments, cut_segments
+from wakescope.segments.environments import ENVIRONMENT_BINS, environment_codes, environment_edges
+from wakescope.segments.scaling import Moments, ScalerFit
 from wakescope.settings.base import Bounds
 from wakescope.settings.features import FeatureSettings
 from wakescope.storage.audit import audit_rows

@@ -1,28 +1,17 @@
-"""Earth-centred metres on WGS 84: one frame for every latitude, with no seam at the 180th meridian.
-
-Between neighbouring fixes a straight line is as long as the geodesic, to a millimetre in 10 km.
-"""
+"""Compiled kernels over Earth-centred points and vectors."""
 
 import numpy as np
-from numba import njit
 
-from wakescope.maps.geodesy import ECCENTRICITY
-
-POLAR_SQUEEZE = 1 - ECCENTRICITY**2
+from wakescope.geo.earth import POLAR_SQUEEZE
+from wakescope.kernels import kernel
 
 
-def to_degrees(xyz: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The inverse of `earth_centred`, for points on the surface or within metres of it."""
-    x, y, z = xyz.T
-    return np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, POLAR_SQUEEZE * np.sqrt(x * x + y * y)))
-
-
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def distance_m(xyz: np.ndarray, i: int, j: int) -> float:
     return np.sqrt((xyz[i, 0] - xyz[j, 0]) ** 2 + (xyz[i, 1] - xyz[j, 1]) ** 2 + (xyz[i, 2] - xyz[j, 2]) ** 2)
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _sines_and_cosines(xyz: np.ndarray, i: int) -> tuple[float, float, float, float]:
     from_axis_m = np.sqrt(xyz[i, 0] ** 2 + xyz[i, 1] ** 2)
     up_m = xyz[i, 2] / POLAR_SQUEEZE
@@ -30,7 +19,7 @@ def _sines_and_cosines(xyz: np.ndarray, i: int) -> tuple[float, float, float, fl
     return xyz[i, 1] / from_axis_m, xyz[i, 0] / from_axis_m, up_m / normal_m, from_axis_m / normal_m
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def from_compass(xyz: np.ndarray, length: np.ndarray, bearing_deg: np.ndarray) -> np.ndarray:
     """Earth-centred vectors that leave `xyz` on a true bearing."""
     vectors = np.empty_like(xyz)
@@ -43,7 +32,7 @@ def from_compass(xyz: np.ndarray, length: np.ndarray, bearing_deg: np.ndarray) -
     return vectors
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def east_and_north(xyz: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The parts of earth-centred `vectors` along the surface at `xyz`."""
     east, north = np.empty(len(xyz)), np.empty(len(xyz))

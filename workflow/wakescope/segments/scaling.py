@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wakescope.features.geometry import Array
 from wakescope.features.layout import ABSENT, UNKNOWN, Scaler
 from wakescope.features.store import SegmentArrays, column_order
 from wakescope.features.table import DEVIATION_FLOORS, stored_columns
+from wakescope.geo.relative_motion import Array
 from wakescope.settings.features import FeatureSettings
 
 

@@ -4,7 +4,7 @@ import pytest
 from tests.ais.samples import write_workbook
 from tests.downloads.services import zipped
 from wakescope.errors import InputError
-from wakescope.storage.user_tables import find_column, read_user_table
+from wakescope.readers.user_tables import find_column, read_user_table
 
 CLEAN = "Name,Length,DWT\nÆrø Færgen,12.5,1200\nGöta,8,\n"
 ROWS = [("Ærø Færgen", 12.5, 1200), ("Göta", 8, None)]

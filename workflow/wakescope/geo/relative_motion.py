@@ -5,23 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wakescope.maps.geodesy import ECCENTRICITY, EQUATOR_RADIUS_M
+from wakescope.geo.earth import RADIAN
 from wakescope.settings.features import RiskSettings
 
 Array = np.ndarray
-RADIAN = np.float32(np.pi / 180)
 AT_REST_M_S = 1e-3
-
-
-def east_north_m(lat_deg: Array, lon_step_deg: Array, lat_step_deg: Array) -> tuple[Array, Array]:
-    """Where a nearby point lies from one at `lat_deg`. It takes the steps to it, which float32 holds precisely."""
-    lat, lon_step, lat_step = (angle.astype(np.float32) * RADIAN for angle in (lat_deg, lon_step_deg, lat_step_deg))
-    squash = 1 - ECCENTRICITY**2 * np.sin(lat + lat_step / 2) ** 2
-    normal_m = EQUATOR_RADIUS_M / np.sqrt(squash)
-    from_pole = (90 - np.abs(lat_deg + lat_step_deg)).astype(np.float32) * RADIAN  # a float32 cosine fails up there
-    from_axis_m = normal_m * np.sin(from_pole)
-    along_meridian_m = normal_m * (1 - ECCENTRICITY**2) / squash * lat_step
-    return from_axis_m * np.sin(lon_step), along_meridian_m + 2 * from_axis_m * np.sin(lat) * np.sin(lon_step / 2) ** 2
 
 
 def on_circle(angle_deg: Array) -> Array:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from wakescope.maps.geodesy import KNOT_M_S, Array, earth_centred
+from wakescope.geo.earth import KNOT_M_S, Array, earth_centred, reach_m
 from wakescope.settings.ais import IngestSettings
 
 STAMP_RESOLUTION_S = 1
@@ -13,12 +13,11 @@ Rows = NDArray[np.int64]
 
 
 def reachable(metres: Array, seconds: Array, settings: IngestSettings) -> NDArray[np.bool_]:
-    max_speed_m_s = settings.max_speed_kn * KNOT_M_S
-    return metres <= max_speed_m_s * (np.abs(seconds) + STAMP_RESOLUTION_S) + settings.position_slack_m
+    return metres <= reach_m(settings.max_speed_kn * KNOT_M_S, seconds, STAMP_RESOLUTION_S) + settings.position_slack_m
 
 
-def losing_rivals(mmsi: Rows, second: Rows, lon: Array, lat: Array, settings: IngestSettings) -> NDArray[np.bool_]:
-    """For fixes sorted by ship and second. Of rivals, the one nearest to its ship's path stays.
+def conflicting_fixes(mmsi: Rows, second: Rows, lon: Array, lat: Array, settings: IngestSettings) -> NDArray[np.bool_]:
+    """Which to drop, of fixes sorted by ship and second. Of one second, the fix nearest to its ship's path stays.
 
     So does one with witnesses of its own, which are fixes that the winner cannot reach: two ships share that MMSI.
     """

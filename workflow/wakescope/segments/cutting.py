@@ -6,13 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from wakescope.features.geometry import Array, east_north_m
 from wakescope.features.layout import ABSENT, UNKNOWN
-from wakescope.features.ranges import batches, expand, starts
 from wakescope.features.store import SegmentArrays, column_order
-from wakescope.features.table import SHIP_GROUPS, Feature, stored_columns
-from wakescope.maps.geodesy import wrap_lon
+from wakescope.features.table import Feature, stored_columns
+from wakescope.geo.boxes import wrap_lon
+from wakescope.geo.earth import east_north_m
+from wakescope.geo.relative_motion import Array
 from wakescope.settings.features import FeatureSettings
+from wakescope.ship_types import SHIP_GROUPS
+from wakescope.tracks.ranges import batches, expand, starts
 
 READ_ROWS = 250_000
 IDS_PER_DAY = 10**7  # 15 digits, which a spreadsheet and a browser hold exactly

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from wakescope.features.geometry import Array, Relative, direction_deg, on_circle
+from wakescope.geo.relative_motion import Array, Relative, direction_deg, on_circle
 from wakescope.settings.features import EncounterSettings
 
 KINDS = ("head_on", "crossing", "overtaking")

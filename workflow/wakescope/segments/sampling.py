@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from wakescope.errors import InputError
-from wakescope.evaluation.examples import ENVIRONMENTS, UNLABELLED, Examples, Part
-from wakescope.features.table import SHIP_GROUPS
+from wakescope.segments.examples import ENVIRONMENTS, UNLABELLED, Examples, Part
+from wakescope.ship_types import SHIP_GROUPS
 
 
 def split_part(segments: pl.DataFrame, split: str, classes: list[str]) -> Part:

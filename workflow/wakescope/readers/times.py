@@ -8,7 +8,7 @@ from typing import Literal
 import polars as pl
 
 from wakescope.errors import InputError
-from wakescope.storage.numbers import measurements
+from wakescope.readers.numbers import measurements
 from wakescope.storage.tables import TIMESTAMP
 
 DateOrder = Literal["day_first", "month_first"]

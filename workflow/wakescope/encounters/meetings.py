@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from wakescope.features.colreg import classify
-from wakescope.features.geometry import Array, collision_risk
-from wakescope.features.pair_search import close_pairs
-from wakescope.features.scene import MeetingScene
-from wakescope.maps.geodesy import wrap_lon
+from wakescope.encounters.colreg import classify
+from wakescope.geo.boxes import wrap_lon
+from wakescope.geo.relative_motion import Array, collision_risk
 from wakescope.settings.features import EncounterSettings, RiskSettings
 from wakescope.storage.tables import TIMESTAMP
+from wakescope.tracks.pair_search import close_pairs
+from wakescope.tracks.scene import MeetingScene
 
 SEARCH_ROUNDS = 16  # each leaves two thirds of a step: a hundredth of a second in the end
 

@@ -1,21 +1,26 @@
 import numpy as np
-import pyproj
 import pytest
 
 from tests.maps.map_files import GEOD
-from wakescope.maps.geodesy import LocalFrame, bounds_of, in_area, padded
+from wakescope.geo.boxes import bounds_of, centre_of, in_area, padded
+from wakescope.geo.frame import LocalFrame
 
 BOXES = [(10, 54, 11, 55), (179, -18, -178, -16), (10, 78, 30, 81), (-71, -56, -60, -50), (-1, -1, 1, 1)]
 
 
 @pytest.mark.parametrize("bounds", [*BOXES, (-180, 85, 180, 90)])
-def test_local_frame_is_the_stereographic_projection_and_inverts(bounds):
-    frame = LocalFrame(bounds)
-    x, y = np.random.default_rng(0).uniform(-200_000, 200_000, (2, 500))
-    reference = pyproj.Proj(proj="stere", lon_0=frame.centre_lon, lat_0=frame.centre_lat, ellps="WGS84")
-    lon, lat = reference(x, y, inverse=True)
+def test_local_frame_keeps_distance_and_bearing_from_its_centre_and_inverts(bounds):
+    frame, (centre_lon, centre_lat) = LocalFrame(bounds), centre_of(bounds)
+    x, y = np.random.default_rng(0).uniform(-90_000, 90_000, (2, 500))
+    lon, lat = frame.to_degrees(x, y)
+    bearing_deg, _, distance_m = GEOD.inv(np.full(500, centre_lon), np.full(500, centre_lat), lon, lat)
+    along = np.radians(bearing_deg)
+    np.testing.assert_allclose([distance_m * np.sin(along), distance_m * np.cos(along)], [x, y], atol=10)
     np.testing.assert_allclose(frame.to_metres(lon, lat), [x, y], atol=0.01)
-    assert GEOD.inv(lon, lat, *frame.to_degrees(x, y))[2].max() < 0.01
+
+
+def test_a_missing_place_stays_missing():
+    assert np.isnan(LocalFrame(BOXES[0]).to_metres([np.nan], [np.nan])).all()
 
 
 def test_an_area_across_the_180th_meridian_holds_both_sides():

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wakescope.errors import InputError
-from wakescope.storage.times import parse_times
+from wakescope.readers.times import parse_times
 
 INSTANT = datetime(2022, 5, 13, 12, 30, tzinfo=UTC)
 EPOCH_S = int(INSTANT.timestamp())

@@ -6,12 +6,12 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from tests.features.made_up import GEOD, HOME, NOON, by_day, made_up_traffic, track, tracks_of, vessels_of
-from wakescope.features import pair_search
-from wakescope.features.encounters import join_days
-from wakescope.features.meetings import find_fragments
+from wakescope.encounters.joining import join_days
+from wakescope.encounters.meetings import find_fragments
 from wakescope.maps.shapes import Shapes
 from wakescope.report.sections.encounters import encounters_section
 from wakescope.settings.features import EncounterSettings, RiskSettings
+from wakescope.tracks import pair_search
 
 SETTINGS = EncounterSettings()
 

@@ -10,10 +10,10 @@ from itertools import product
 
 import numpy as np
 
-from wakescope.features.geometry import Array
-from wakescope.features.ranges import batches, expand, starts
-from wakescope.features.scene import Scene
-from wakescope.maps.geodesy import EQUATOR_RADIUS_M, earth_centred
+from wakescope.geo.earth import EQUATOR_RADIUS_M, earth_centred
+from wakescope.geo.relative_motion import Array
+from wakescope.tracks.ranges import batches, expand, starts
+from wakescope.tracks.scene import Scene
 
 PIECE_US = 120_000_000
 SLICE_BUDGET = 500_000  # points and candidate pairs at a time

@@ -1,8 +1,6 @@
-"""AIS ship type codes (ITU-R M.1371), their names, and the four groups that the encoders are probed on."""
+"""AIS ship type codes (ITU-R M.1371), their names and their groups."""
 
 import polars as pl
-
-GROUPS = ("sailing", "passenger", "cargo", "other")
 
 # As the Danish Maritime Authority spells them. A multiple of ten stands for its whole decade.
 TYPE_NAMES = {

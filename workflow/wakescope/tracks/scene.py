@@ -3,10 +3,11 @@
 import numpy as np
 import polars as pl
 
-from wakescope.features.geometry import RADIAN, Array, Hull, Relative, east_north_m, on_circle
-from wakescope.features.ranges import starts
-from wakescope.maps.geodesy import wrap_lon
+from wakescope.geo.boxes import wrap_lon
+from wakescope.geo.earth import RADIAN, east_north_m
+from wakescope.geo.relative_motion import Array, Hull, Relative, on_circle
 from wakescope.settings.features import EncounterSettings
+from wakescope.tracks.ranges import starts
 
 UNITS_PER_DEGREE = 1e7  # a centimetre
 READ_ROWS = 1_000_000
