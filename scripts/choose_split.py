@@ -1,4 +1,4 @@
-"""Deal ships and days into training, validation and test, and find the box that the maps cover."""
+"""Split ships and days into training, validation and test, and find the box that the maps cover."""
 
 from datetime import date
 from pathlib import Path

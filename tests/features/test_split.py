@@ -30,13 +30,13 @@ def test_the_seed_draws_other_days():
     assert split_days(days(*[9] * 30), SplitSettings(seed=1)) != split_days(days(*[9] * 30), SplitSettings())
 
 
-def test_stubs_and_empty_days_train():
+def test_thin_and_empty_days_train():
     for seed in range(20):
         parts = list(split_days(days(2, 100, 0, 90, 110, 20), SplitSettings(seed=seed)).values())
         assert parts[0] == parts[2] == parts[5] == "train"
 
 
-def test_a_split_by_time_is_in_order_stubs_included():
+def test_a_split_by_time_is_in_order_thin_days_included():
     parts = split_days(days(1, 99, 99, 99, 99, 1), SplitSettings(by="time"))
     assert list(parts.values()) == ["train", "train", "train", "validation", "test", "test"]
 

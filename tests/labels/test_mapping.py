@@ -63,7 +63,7 @@ def test_clusters_that_only_recognise_vessels_are_no_better_than_chance():
 
 
 def test_chance_and_p_value_are_those_of_all_permutations():
-    # Of the 6 ways to deal a, a, b, b, two match the clusters and four score a half.
+    # Of the 6 ways to order a, a, b, b, two match the clusters and four score a half.
     scores = scores_of(np.array([0, 0, 1, 1]), list("aabb"), np.arange(4), 3000).filter(mapping="one_to_one")
     assert scores["chance"].mean() == pytest.approx(2 / 3, abs=0.02)
     assert scores["p_value"].to_list() == pytest.approx([1 / 3] * 2, abs=0.03)

@@ -5,6 +5,7 @@ from datetime import date
 
 import numpy as np
 import polars as pl
+from scipy.ndimage import gaussian_filter
 
 from wakescope.features.day_split import TRAIN
 from wakescope.features.density import LAYERS, NO_FOLD, Density, DensityGrid
@@ -14,7 +15,6 @@ from wakescope.settings.base import Bounds
 from wakescope.settings.features import DensitySettings
 
 READ_ROWS = 2_000_000
-TILE_CELLS = 64
 
 
 def fit_density(
@@ -64,18 +64,7 @@ def _hours_observed(training: pl.DataFrame, without_fold: int) -> float:
 
 
 def _smooth_into(log_density: Array, points: Array, scale_by_row: Array, sigma_cells: float) -> None:
-    """A Gaussian filter as two matrix products a tile. Most tiles are land or empty sea, and are skipped."""
-    reach = int(4 * sigma_cells + 0.5)
-    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / (sigma_cells or 1)) ** 2)
-    band = np.zeros((TILE_CELLS, TILE_CELLS + 2 * reach), np.float32)
-    for row in range(TILE_CELLS):
-        band[row, row : row + len(weights)] = weights / weights.sum()
-    padded = np.pad(points, (reach, reach + TILE_CELLS))
-    for top in range(0, points.shape[0], TILE_CELLS):
-        strip = padded[top : top + band.shape[1]]
-        occupied = strip.max(axis=0)
-        for left in range(0, points.shape[1], TILE_CELLS):
-            if occupied[left : left + band.shape[1]].any():
-                tile = log_density[top : top + TILE_CELLS, left : left + TILE_CELLS]
-                smooth = band @ strip[:, left : left + band.shape[1]].astype(np.float32) @ band.T
-                tile[:] = np.log1p(smooth[: len(tile), : tile.shape[1]] * scale_by_row[top : top + TILE_CELLS])
+    if points.any():
+        log_density[:] = np.log1p(
+            gaussian_filter(points, sigma_cells, output=np.float32, mode="constant") * scale_by_row
+        )

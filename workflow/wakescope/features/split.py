@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from wakescope.errors import InputError
-from wakescope.features.day_split import PARTS, TRAIN, deal, full_days, shuffled, split_days
+from wakescope.features.day_split import PARTS, TRAIN, full_days, hash_order, split_days, split_in_order
 from wakescope.geo.boxes import bounds_of
 from wakescope.settings.base import Bounds
 from wakescope.settings.features import SegmentSettings, SplitSettings
@@ -71,7 +71,7 @@ def _split_vessels(traffic: pl.DataFrame, settings: SplitSettings) -> dict[int, 
     parts: dict[int, str] = {}
     for group, members in ships.rows():
         if len(members) >= len(PARTS):
-            parts |= deal(shuffled(members, settings.seed), settings)
+            parts |= split_in_order(hash_order(members, settings.seed), settings)
         else:
             log.warning("The group %s has under three vessels; all train, and it cannot be scored.", group or "unknown")
     if not parts:
