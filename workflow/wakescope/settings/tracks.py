@@ -1,13 +1,19 @@
 """Cleaning, splitting and smoothing."""
 
-from typing import Self
+from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
-from wakescope.settings.base import Group, setting
+from wakescope.settings.base import Group, lower_keys, setting
+
+# What `method: paper` puts in the place of each measured value.
+PAPER = {"step_s": 5}
 
 
 class TrackSettings(Group):
+    method: Literal["timeline", "paper"] = setting(
+        "timeline", "`timeline` follows each ship's reporting interval. `paper` has the fixed rules of the first paper."
+    )
     max_speed_kn: float = setting(40.0, "A fix that a ship could reach only faster than this is a jump.", gt=0)
     stamp_resolution_s: float = setting(
         1.0, "How coarse the time stamps are; added to each interval in the test for jumps.", ge=0
@@ -44,13 +50,26 @@ class TrackSettings(Group):
     acceleration_noise_m_s2: float = setting(
         0.5, "The smoother's standard deviation of a ship's acceleration over one second. Lower is smoother.", gt=0
     )
-    step_s: int = setting(5, "Tracks have a point at every multiple of this many seconds.", ge=1, le=60)
+    step_s: int | None = setting(
+        None,
+        "Tracks have a point at every multiple of this many seconds. Omitted: 5, 10, 30 or 60 by the track's reporting "
+        "interval (paper: 5).",
+        ge=1,
+        le=60,
+    )
     course_min_speed_kn: float = setting(
         1.0, "Below this speed the course is the broadcast COG or, without one, the last course.", ge=0
     )
     gis_risk_cell_m: float = setting(
         100.0, "Cell size of `gis/risk.tif`. Cells grow on an area beyond `features.density.max_cells`.", gt=0
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_the_papers_values(cls, given: Any) -> Any:
+        if isinstance(given, dict) and str((given := lower_keys(given)).get("method")).lower() == "paper":
+            return given | {name: value for name, value in PAPER.items() if given.get(name) is None}
+        return given
 
     @model_validator(mode="after")
     def _gaps_in_order(self) -> Self:

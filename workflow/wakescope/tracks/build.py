@@ -23,7 +23,7 @@ from wakescope.tracks.stops import describe_stops
 TRACK_SCHEMA = pl.Schema(
     {"traj_id": pl.Int64(), "mmsi": pl.Int64(), "timestamp": TIMESTAMP, "lon": pl.Float64(), "lat": pl.Float64()}
     | dict.fromkeys(("speed", "course", "acc", "angular_difference", "time_diff", "heading"), pl.Float32())
-    | {"status": pl.UInt8(), "draught": pl.Float32()}
+    | {"status": pl.UInt8(), "draught": pl.Float32(), "step_s": pl.UInt8(), "report_gap_s": pl.Float32()}
 )
 STOP_SCHEMA = pl.Schema(
     {"mmsi": pl.Int64(), "start": TIMESTAMP, "end": TIMESTAMP, "lon": pl.Float64(), "lat": pl.Float64()}
@@ -50,7 +50,7 @@ class TrackBuilder:
     """Builds a day a few ships at a time, so that a busy day needs no more memory than a quiet one."""
 
     def __init__(self, shapes: Shapes, settings: TrackSettings) -> None:
-        self._shapes, self._settings = shapes, settings
+        self._shapes, self._settings = shapes, settings.model_copy(update={"step_s": settings.step_s or 5})
         self._reports, self._grid = Tally(), Tally()
         self._stops = [STOP_SCHEMA.to_frame()]
         self._sources: set[str] = set()
@@ -129,6 +129,8 @@ def _motion_and_broadcasts(
         "heading": angle("heading"),
         "status": carried_forward("status"),
         "draught": carried_forward("draught"),
+        "step_s": np.full(len(grid), settings.step_s, np.uint8),
+        "report_gap_s": (since_s + until_s).astype(np.float32),
     }
 
 
