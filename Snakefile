@@ -10,6 +10,8 @@ sys.path.insert(0, str(Path(workflow.basedir, "workflow")))
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/receipts.smk"
+include: "workflow/rules/batches.smk"
 include: "workflow/rules/simulate.smk"
 include: "workflow/rules/downloads.smk"
 include: "workflow/rules/ais.smk"
@@ -22,6 +24,7 @@ include: "workflow/rules/clusters.smk"
 include: "workflow/rules/labels.smk"
 include: "workflow/rules/scoring.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/hooks.smk"
 
 
 rule positions:

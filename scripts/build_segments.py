@@ -1,10 +1,9 @@
 """Cut all days into segments, store them, and fit the scaler and environments on those for training."""
 
-from datetime import date
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wakescope.jobs import job, progress
+from wakescope.running.listings import day_files
 from wakescope.segments.building import StoreBuilder
 from wakescope.settings.features import FeatureSettings
 from wakescope.storage.atomic import atomic_folder
@@ -18,8 +17,8 @@ with job(snakemake.log[0]):
     split, bounds = read_table(snakemake.input.split), read_record(snakemake.input.extent)["bounds"]
     with atomic_folder(snakemake.output.store) as folder:
         builder = StoreBuilder(folder, split, bounds, FeatureSettings(**snakemake.params.features))
-        for path in progress(snakemake.input.features, "segments"):
-            builder.add_day(date.fromisoformat(Path(path).stem), scan_table(path))
+        for day, path in progress(day_files(snakemake.input.features).items(), "segments"):
+            builder.add_day(day, scan_table(path))
         segments, audit = builder.finish()
     write_table(segments, snakemake.output.segments)
     write_table(audit, snakemake.output.audit)

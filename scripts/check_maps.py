@@ -7,6 +7,7 @@ import numpy as np
 from wakescope.jobs import job
 from wakescope.maps.checks import check_maps, moving_sample
 from wakescope.maps.shapes import Shapes
+from wakescope.running.listings import day_files
 from wakescope.settings.maps import MapSettings
 from wakescope.storage.records import write_record
 from wakescope.storage.tables import scan_table
@@ -16,7 +17,9 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0]), ExitStack() as stack:
     maps = MapSettings.model_validate(snakemake.params.maps)
-    days = [moving_sample(scan_table(path), maps).to_numpy() for path in snakemake.input.positions]
+    files = list(day_files(snakemake.input.positions).values())
+    every = max(-(-len(files) // maps.check_days), 1)
+    days = [moving_sample(scan_table(path), maps).to_numpy() for path in files[every // 2 :: every]]
     lon, lat = np.vstack([np.empty((0, 2)), *days]).T
     depth_files = []
     if maps.depth:

@@ -1,13 +1,12 @@
 """Split ships and days into training, validation and test, and find the box that the maps cover."""
 
-from datetime import date
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import polars as pl
 
 from wakescope.features.split import choose_split, ship_days, training_bounds
 from wakescope.jobs import job, progress
+from wakescope.running.listings import day_files
 from wakescope.settings.features import SegmentSettings, SplitSettings
 from wakescope.storage.records import write_record
 from wakescope.storage.tables import read_table, scan_table, write_table
@@ -17,8 +16,9 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0]):
     segments = SegmentSettings(**snakemake.params.segments)
-    traffic = pl.concat(ship_days(scan_table(path), segments) for path in progress(snakemake.input.tracks, "split"))
-    days = [date.fromisoformat(Path(path).stem) for path in snakemake.input.tracks]
+    tracks = day_files(snakemake.input.tracks)
+    traffic = pl.concat(ship_days(scan_table(path), segments) for path in progress(tracks.values(), "split"))
+    days = list(tracks)
     split = choose_split(traffic, read_table(snakemake.input.vessels), days, SplitSettings(**snakemake.params.split))
     bounds = snakemake.params.area or training_bounds(split, snakemake.params.margin_m)
     write_table(split, snakemake.output.split)

@@ -1,9 +1,10 @@
-"""Clean, split, smooth and interpolate one day of positions."""
+"""Clean, split, smooth and interpolate each day of positions."""
 
 from typing import TYPE_CHECKING
 
 from wakescope.jobs import job
 from wakescope.maps.shapes import Shapes
+from wakescope.running.batches import stale_days
 from wakescope.settings.tracks import TrackSettings
 from wakescope.storage.parts import write_parts
 from wakescope.storage.records import read_record
@@ -17,7 +18,9 @@ with job(snakemake.log[0]):
     given = snakemake.params.tracks
     if snakemake.input.noise:
         given = given | {"position_noise_m": read_record(snakemake.input.noise)["position_noise_m"]}
-    builder = TrackBuilder(Shapes.load(snakemake.input.shapes), TrackSettings(**given))
-    write_parts(builder.batches(scan_table(snakemake.input.positions)), snakemake.output.tracks)
-    write_table(builder.stops(), snakemake.output.stops)
-    write_table(builder.audit(), snakemake.output.audit)
+    shapes, settings = Shapes.load(snakemake.input.shapes), TrackSettings(**given)
+    for day in stale_days(snakemake.input, snakemake.output, snakemake.params):
+        builder = TrackBuilder(shapes, settings)
+        write_parts(builder.batches(scan_table(day.input["positions"])), day.output["tracks"])
+        write_table(builder.stops(), day.output["stops"])
+        write_table(builder.audit(), day.output["audit"])

@@ -1,12 +1,12 @@
-"""Add map, density, neighbour and calendar features to one day's tracks."""
+"""Add map, density, neighbour and calendar features to each day's tracks."""
 
-from datetime import date
 from typing import TYPE_CHECKING
 
 from wakescope.features.compute import feature_slices
 from wakescope.features.density import Density
 from wakescope.jobs import job
 from wakescope.maps.grids import Grids
+from wakescope.running.batches import stale_days
 from wakescope.settings.features import FeatureSettings
 from wakescope.storage.parts import write_parts
 from wakescope.storage.tables import read_table, scan_table
@@ -15,12 +15,10 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0]):
-    slices = feature_slices(
-        scan_table(snakemake.input.tracks),
-        read_table(snakemake.input.vessels),
-        Grids.load(snakemake.input.grids),
-        Density.load(snakemake.input.density),
-        FeatureSettings(**snakemake.params.features),
-        scan_table(snakemake.input.split).filter(day=date.fromisoformat(snakemake.wildcards.day)).collect(),
-    )
-    write_parts(slices, snakemake.output[0])
+    vessels, split = read_table(snakemake.input.vessels), read_table(snakemake.input.split)
+    grids, density = Grids.load(snakemake.input.grids), Density.load(snakemake.input.density)
+    settings = FeatureSettings(**snakemake.params.features)
+    for day in stale_days(snakemake.input, snakemake.output, snakemake.params):
+        tracks = scan_table(day.input["tracks"])
+        slices = feature_slices(tracks, vessels, grids, density, settings, split.filter(day=day.date))
+        write_parts(slices, day.output["features"])

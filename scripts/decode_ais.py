@@ -1,3 +1,5 @@
+"""Decode one source's files of one month, each into a cache of its own."""
+
 import logging
 import shutil
 from pathlib import Path
@@ -38,4 +40,5 @@ with job(snakemake.log[0]):
     facts = read_table(folder / "facts.parquet" for folder in folders)
     write_table(add_up_audits([audit]), snakemake.output.audit)
     write_table(add_up_facts([facts]), snakemake.output.facts)
+    write_table(read_table(folder / "heard.parquet" for folder in folders).unique(), snakemake.output.heard)
     write_record({"source": name, "days": fragments(folders)}, snakemake.output.fragments)

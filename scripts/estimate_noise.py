@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from wakescope.jobs import job
 from wakescope.maps.shapes import Shapes
+from wakescope.running.listings import day_files
 from wakescope.settings.tracks import TrackSettings
 from wakescope.storage.records import write_record
 from wakescope.storage.tables import scan_table
@@ -19,7 +20,7 @@ with job(snakemake.log[0]):
     shapes = Shapes.load(snakemake.input.shapes)
     wanted = settings.noise_sample_reports // STRETCH_REPORTS
     stretches: list[Stretch] = []
-    for day in snakemake.input.positions:
+    for day in day_files(snakemake.input.positions).values():
         positions = scan_table(day).head(BATCH_POINTS).collect()
         fixes, _ = clean_reports(positions, shapes, settings, Tally())
         stretches += dense_stretches(fixes, wanted - len(stretches))

@@ -4,11 +4,13 @@ from typing import TYPE_CHECKING
 
 from wakescope.exports.geopackage import whole_tracks, write_tracks
 from wakescope.jobs import job, progress
+from wakescope.running.listings import day_files
 from wakescope.storage.tables import read_table, scan_table
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0]):
-    parts = (part for day in progress(snakemake.input.tracks, "tracks.gpkg") for part in whole_tracks(scan_table(day)))
+    days = progress(day_files(snakemake.input.tracks).values(), "tracks.gpkg")
+    parts = (part for day in days for part in whole_tracks(scan_table(day)))
     write_tracks(parts, read_table(snakemake.input.vessels), snakemake.output[0])

@@ -1,11 +1,11 @@
 """Label a hydrophone's recordings from AIS."""
 
-from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wakescope.jobs import job
 from wakescope.labels.hydrophones import check_area, count_windows, describe_windows, label_windows, read_recordings
+from wakescope.running.listings import day_files
 from wakescope.settings.labelling import Hydrophone
 from wakescope.storage.tables import read_table, scan_table, write_table
 
@@ -16,7 +16,7 @@ with job(snakemake.log[0]):
     name, hydrophone = snakemake.wildcards.hydrophone, Hydrophone(**snakemake.params.hydrophone)
     check_area(name, hydrophone, snakemake.params.area)
     recordings = read_recordings(name, hydrophone, relative_to=Path(snakemake.output.recordings).parent)
-    days = {date.fromisoformat(Path(path).stem): path for path in snakemake.input.positions}
+    days = day_files(snakemake.input.positions)
     windows = label_windows(recordings, lambda day: scan_table(days[day]) if day in days else None, hydrophone)
     write_table(describe_windows(windows, read_table(snakemake.input.vessels), hydrophone), snakemake.output.windows)
     write_table(count_windows(recordings, windows), snakemake.output.recordings)

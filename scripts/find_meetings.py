@@ -1,9 +1,10 @@
-"""Find one day's fragments of encounters."""
+"""Find each day's fragments of encounters."""
 
 from typing import TYPE_CHECKING
 
 from wakescope.encounters.meetings import find_fragments
 from wakescope.jobs import job
+from wakescope.running.batches import stale_days
 from wakescope.settings.features import EncounterSettings, RiskSettings
 from wakescope.storage.parts import write_parts
 from wakescope.storage.tables import read_table, scan_table
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0]):
-    tracks, vessels = scan_table(snakemake.input.tracks), read_table(snakemake.input.vessels)
     settings, risk = EncounterSettings(**snakemake.params.encounters), RiskSettings(**snakemake.params.risk)
-    write_parts(find_fragments(tracks, vessels, settings, risk), snakemake.output[0])
+    for day in stale_days(snakemake.input, snakemake.output, snakemake.params):
+        tracks, vessels = scan_table(day.input["tracks"]), read_table(day.input["vessels"])
+        write_parts(find_fragments(tracks, vessels, settings, risk), day.output["meetings"])

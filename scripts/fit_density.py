@@ -1,11 +1,10 @@
 """Fit traffic density on the training tracks."""
 
-from datetime import date
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wakescope.features.density_fit import fit_density
 from wakescope.jobs import job
+from wakescope.running.listings import day_files
 from wakescope.settings.features import DensitySettings
 from wakescope.storage.atomic import atomic_folder
 from wakescope.storage.records import read_record
@@ -15,7 +14,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0]):
-    paths = {date.fromisoformat(Path(path).stem): path for path in snakemake.input.tracks}
+    paths = day_files(snakemake.input.tracks)
     density = fit_density(
         lambda day: scan_table(paths[day]),
         read_table(snakemake.input.split),

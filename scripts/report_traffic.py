@@ -7,6 +7,7 @@ from wakescope.jobs import job
 from wakescope.maps.grids import Grids
 from wakescope.maps.shapes import Shapes
 from wakescope.report.sections.traffic import Traffic, traffic_section
+from wakescope.running.listings import day_files
 from wakescope.storage.records import read_record
 from wakescope.storage.tables import read_table
 
@@ -16,11 +17,11 @@ if TYPE_CHECKING:
 with job(snakemake.log[0]):
     given = snakemake.input
     traffic = Traffic(
-        position_files=list(given.positions),
-        track_files=list(given.tracks),
+        position_files=list(day_files(given.positions).values()),
+        track_files=list(day_files(given.tracks).values()),
         vessels=read_table(given.vessels),
         stops=read_table(given.stops),
-        audit=read_table(given.audit),
+        audit=read_table(day_files(given.audit).values()),
         step_s=snakemake.params.step_s,
         estimated_noise_m=read_record(given.noise)["position_noise_m"] if given.noise else None,
     )

@@ -14,6 +14,7 @@ rule decode_ais:
     output:
         fragments=f"{DECODED}/{{source}}/{{month}}/fragments.json",
         facts=f"{DECODED}/{{source}}/{{month}}/facts.parquet",
+        heard=f"{DECODED}/{{source}}/{{month}}/heard.parquet",
         audit=f"{DECODED}/{{source}}/{{month}}/audit.parquet",
     log:
         f"{LOGS}/decode_ais/{{source}}/{{month}}.log",
@@ -30,7 +31,6 @@ rule decode_ais:
     params:
         code=code("decode_ais"),
         source=lambda wildcards: SOURCES[wildcards.source].plain("timezone", "date_order", "columns"),
-        files=lambda wildcards: files_signature(wildcards.source, wildcards.month),
         cache=lambda wildcards, output: str(Path(output.fragments).with_name("files")),
         area=settings.plain("area")["area"],
         ingest=settings.ingest.plain(*DECODING),
@@ -38,12 +38,17 @@ rule decode_ais:
         "../../scripts/decode_ais.py"
 
 
+# Each batch's plans and ships are undeclared listings, left untouched unless they change, and its jobs with them.
 checkpoint map_days:
     input:
         fragments=decoded("fragments.json"),
         audits=decoded("audit.parquet"),
+        heard=decoded("heard.parquet"),
+        facts=decoded("facts.parquet"),
+        register=register,
     output:
-        f"{WORK}/ais/days.json",
+        batches=f"{BATCHES}/batches.json",
+        ships=f"{WORK}/ais/ships.parquet",
     log:
         f"{LOGS}/map_days.log",
     benchmark:
@@ -52,35 +57,34 @@ checkpoint map_days:
     conda:
         ENV
     resources:
-        mem_mb=memory(500),
+        mem_mb=memory(1000),
         runtime=10,
     params:
         code=code("map_days"),
         area=settings.plain("area")["area"],
         sources=list(SOURCES),
-        plans=lambda wildcards: DAY_PLANS,
-        batches=lambda wildcards: DECODED,
-        # A day that has lost its last file loses its tables too.
-        daily_folders=lambda wildcards: [f"{RESULTS}/{table}" for table in ("positions", "tracks", "features", "pairs")],
+        plans=lambda wildcards: listing("work/ais/days"),
+        ships=lambda wildcards: listing("work/ais/ships"),
+        decoded=DECODED,
     script:
         "../../scripts/map_days.py"
 
 
 rule clean_positions:
     input:
-        day_plan,
+        plan=listing("work/ais/days"),
     output:
-        positions=f"{RESULTS}/positions/{{day}}.parquet",
-        audit=f"{WORK}/audit/positions/{{day}}.parquet",
+        positions=listing("positions"),
+        audit=listing("work/audit/positions"),
     log:
-        f"{LOGS}/clean_positions/{{day}}.log",
+        f"{LOGS}/clean_positions/{{batch}}.log",
     benchmark:
-        f"{BENCHMARKS}/clean_positions/{{day}}.tsv"
+        f"{BENCHMARKS}/clean_positions/{{batch}}.tsv"
     conda:
         ENV
     resources:
         mem_mb=memory(1500),
-        runtime=10,
+        runtime=30,
     params:
         code=code("clean_positions"),
         ingest=settings.ingest.plain("min_coverage", "coverage_slot_s", "max_speed_kn", "position_slack_m"),
@@ -90,11 +94,10 @@ rule clean_positions:
 
 rule list_vessels:
     input:
-        register=register,
-        facts=decoded("facts.parquet"),
+        ships=rules.map_days.output.ships,
         decoding_audits=decoded("audit.parquet"),
-        positions=daily(f"{RESULTS}/positions/{{day}}.parquet"),
-        daily_audits=daily(f"{WORK}/audit/positions/{{day}}.parquet"),
+        positions=daily("positions"),
+        daily_audits=daily("work/audit/positions"),
     output:
         vessels=f"{RESULTS}/vessels.parquet",
         audit=f"{WORK}/audit/ais.parquet",
@@ -109,7 +112,6 @@ rule list_vessels:
         runtime=10,
     params:
         code=code("list_vessels"),
-        files=lambda wildcards: users_signature([register(wildcards)]),
     script:
         "../../scripts/list_vessels.py"
 

@@ -1,12 +1,10 @@
-# Which files go to which job, and which days have traffic. Planning asks often, so the answers are kept.
+# Which files go to which job. Planning asks often, so the answers are kept.
 
 from wakescope.ais.files import by_month, find_files
 from wakescope.settings.ais import DECODING, source_names
-from wakescope.storage.records import read_record
 
 SOURCES = dict(zip(source_names(settings.ais), settings.ais))
 DECODED = f"{WORK}/ais/decoded"
-DAY_PLANS = f"{WORK}/ais/days"
 
 
 @cache
@@ -19,11 +17,6 @@ def source_months(name):
         return by_month(find_files(source.patterns, f"ais.{list(SOURCES).index(name)}.files", f"{RESULTS}/"))
     except InputError as error:
         stop(error)
-
-
-@cache
-def files_signature(name, month):
-    return users_signature(source_months(name)[month])
 
 
 def decoded(file_name):
@@ -39,24 +32,3 @@ def decoded(file_name):
 
 def register(wildcards):
     return users_file(settings.vessels, "vessels") if settings.vessels else []
-
-
-def traffic_days():
-    """The sorted ISO days. Call it inside an input function: the answer waits for the checkpoint."""
-    return days_listed_in(signature(checkpoints.map_days.get().output[0]))
-
-
-@cache
-def days_listed_in(file_signature):
-    return read_record(f"{WORK}/ais/days.json")["days"]
-
-
-def daily(pattern):
-    """An input function: `pattern` with each day in place of `{day}`."""
-    return lambda wildcards: [pattern.replace("{day}", day) for day in traffic_days()]
-
-
-def day_plan(wildcards):
-    if wildcards.day not in traffic_days():
-        stop(f"Setting `ais`: there is no traffic on {wildcards.day}.")
-    return f"{DAY_PLANS}/{wildcards.day}.json"

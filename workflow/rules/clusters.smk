@@ -213,7 +213,6 @@ rule name_behaviours:
         runtime=5,
     params:
         code=code("name_behaviours"),
-        files=lambda wildcards: users_signature([names_table(wildcards)]),
         method=clustering.behaviours_by,
     script:
         "../../scripts/name_behaviours.py"

@@ -1,15 +1,11 @@
 # The run's settings, and the few helpers that every stage's rules use.
 
-import hashlib
 import shlex
 from functools import cache
 
-from filelock import FileLock, Timeout
-
-from wakescope.ais.files import signature
 from wakescope.code_hash import code_hash
 from wakescope.errors import InputError
-from wakescope.jobs import CAUSE_SUFFIX
+from wakescope.running.receipts import digest
 from wakescope.settings.repeated_keys import refuse_repeated_keys
 from wakescope.settings.root import load_settings
 
@@ -41,7 +37,6 @@ WORK = f"{RESULTS}/work"
 LOGS = f"{RESULTS}/logs"
 BENCHMARKS = f"{RESULTS}/benchmarks"
 SECTIONS = f"{RESULTS}/report"
-RUN_LOCK = FileLock(f"{WORK}/run.lock", blocking=False)
 
 # `threads:` sets OMP_NUM_THREADS, which polars and numba do not read.
 shell.prefix(
@@ -52,10 +47,11 @@ shell.prefix(
 
 wildcard_constraints:
     day=r"\d{4}-\d{2}-\d{2}",
+    batch=r"\d{4}-\d{2}-\d{2}_\d{4}-\d{2}-\d{2}",
 
 
 def code(script):
-    """A param that changes when scripts/<script>.py, or library code that it imports, does."""
+    """A param that changes when scripts/<script>.py, or library code that it uses, does."""
     return lambda wildcards: code_hash(ROOT / "scripts" / f"{script}.py")
 
 
@@ -71,12 +67,6 @@ def users_file(path, setting):
     return path
 
 
-def users_signature(paths):
-    """A param that changes when a user's file does. Snakemake alone misses one that is replaced by an older one."""
-    signatures = [signature(path) for path in paths if path and not path.startswith(f"{RESULTS}/")]
-    return hashlib.sha256(str(signatures).encode()).hexdigest()[:16]
-
-
 def section(name):
     """The output of a rule that saves a report `Section`."""
     return report(
@@ -86,28 +76,3 @@ def section(name):
         category=name.capitalize(),
         labels=lambda wildcards: {"name": wildcards.item.replace("_", " ")},
     )
-
-
-def failure_notes():
-    return sorted(Path(LOGS).rglob(f"*{CAUSE_SUFFIX}"))
-
-
-onstart:
-    # Snakemake's own lock outlives a killed run and needs --unlock. This one ends with the process.
-    Path(WORK).mkdir(parents=True, exist_ok=True)
-    try:
-        RUN_LOCK.acquire()
-    except Timeout:
-        stop(f"Another run is writing to {RESULTS}. Wait for it, or give this one another `name`.")
-    for note in failure_notes():
-        note.unlink()
-    if workflow.local_exec:
-        # Meant for clusters. While jobs wait, each one that ends leaves it another timer, until they fill a core.
-        workflow.scheduler.job_rate_limiter = None
-
-
-onerror:
-    # On a cluster a job's own message goes to a file, and locally it has scrolled away.
-    causes = {note.read_text(encoding="utf-8"): note.with_suffix(".log") for note in failure_notes()}
-    for cause, job_log in causes.items():
-        print(f"\nwakescope: {cause}\n(log: {job_log})", file=sys.stderr)

@@ -6,7 +6,7 @@ ENCOUNTERS_TARGET = [f"{RESULTS}/encounters.parquet"]
 
 rule choose_split:
     input:
-        tracks=daily(f"{RESULTS}/tracks/{{day}}.parquet"),
+        tracks=daily("tracks"),
         vessels=f"{RESULTS}/vessels.parquet",
         map_check=f"{WORK}/map_check.json",
     output:
@@ -33,7 +33,7 @@ rule choose_split:
 
 rule fit_density:
     input:
-        tracks=daily(f"{RESULTS}/tracks/{{day}}.parquet"),
+        tracks=daily("tracks"),
         split=f"{WORK}/split.parquet",
         extent=f"{WORK}/extent.json",
     output:
@@ -57,17 +57,17 @@ rule fit_density:
 
 rule compute_features:
     input:
-        tracks=f"{RESULTS}/tracks/{{day}}.parquet",
+        tracks=listing("tracks"),
         vessels=f"{RESULTS}/vessels.parquet",
         split=f"{WORK}/split.parquet",
         grids=f"{WORK}/grids",
         density=f"{WORK}/density",
     output:
-        f"{RESULTS}/features/{{day}}.parquet",
+        features=listing("features"),
     log:
-        f"{LOGS}/compute_features/{{day}}.log",
+        f"{LOGS}/compute_features/{{batch}}.log",
     benchmark:
-        f"{BENCHMARKS}/compute_features/{{day}}.tsv"
+        f"{BENCHMARKS}/compute_features/{{batch}}.tsv"
     conda:
         ENV
     resources:
@@ -82,7 +82,7 @@ rule compute_features:
 
 rule build_segments:
     input:
-        features=daily(f"{RESULTS}/features/{{day}}.parquet"),
+        features=daily("features"),
         split=f"{WORK}/split.parquet",
         extent=f"{WORK}/extent.json",
     output:
@@ -107,14 +107,14 @@ rule build_segments:
 
 rule list_pairs:
     input:
-        tracks=f"{RESULTS}/tracks/{{day}}.parquet",
-        vessels=f"{RESULTS}/vessels.parquet",
+        tracks=listing("tracks"),
+        vessels=listing("work/ais/ships"),
     output:
-        f"{RESULTS}/pairs/{{day}}.parquet",
+        pairs=listing("pairs"),
     log:
-        f"{LOGS}/list_pairs/{{day}}.log",
+        f"{LOGS}/list_pairs/{{batch}}.log",
     benchmark:
-        f"{BENCHMARKS}/list_pairs/{{day}}.tsv"
+        f"{BENCHMARKS}/list_pairs/{{batch}}.tsv"
     conda:
         ENV
     resources:
@@ -129,7 +129,7 @@ rule list_pairs:
 
 rule gather_pairs:
     input:
-        daily(f"{RESULTS}/pairs/{{day}}.parquet"),
+        daily("pairs"),
     output:
         touch(f"{WORK}/pairs.done"),
     localrule: True
@@ -137,14 +137,14 @@ rule gather_pairs:
 
 rule find_meetings:
     input:
-        tracks=f"{RESULTS}/tracks/{{day}}.parquet",
-        vessels=f"{RESULTS}/vessels.parquet",
+        tracks=listing("tracks"),
+        vessels=listing("work/ais/ships"),
     output:
-        f"{WORK}/meetings/{{day}}.parquet",
+        meetings=listing("work/meetings"),
     log:
-        f"{LOGS}/find_meetings/{{day}}.log",
+        f"{LOGS}/find_meetings/{{batch}}.log",
     benchmark:
-        f"{BENCHMARKS}/find_meetings/{{day}}.tsv"
+        f"{BENCHMARKS}/find_meetings/{{batch}}.tsv"
     conda:
         ENV
     resources:
@@ -152,7 +152,7 @@ rule find_meetings:
         runtime=30,
     params:
         code=code("find_meetings"),
-        encounters=settings.encounters.model_dump(exclude={"max_gap_s", "together_s", "closest_calls"}),
+        encounters=settings.encounters.plain(without={"max_gap_s", "together_s", "closest_calls"}),
         risk=settings.features.risk.plain(),
     script:
         "../../scripts/find_meetings.py"
@@ -160,7 +160,7 @@ rule find_meetings:
 
 rule join_encounters:
     input:
-        meetings=daily(f"{WORK}/meetings/{{day}}.parquet"),
+        meetings=daily("work/meetings"),
         map_check=f"{WORK}/map_check.json",
     output:
         f"{RESULTS}/encounters.parquet",

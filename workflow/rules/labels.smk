@@ -23,7 +23,7 @@ wildcard_constraints:
 rule find_lone_ships:
     input:
         table=lambda w: users_file(settings.hydrophones[w.hydrophone].table, f"hydrophones.{w.hydrophone}.table"),
-        positions=lambda w: daily(f"{RESULTS}/positions/{{day}}.parquet")(w),
+        positions=daily("positions"),
         vessels=f"{RESULTS}/vessels.parquet",
     output:
         windows=HYDROPHONE_WINDOWS,
@@ -39,7 +39,6 @@ rule find_lone_ships:
         runtime=60,
     params:
         code=code("find_lone_ships"),
-        files=lambda w: users_signature([settings.hydrophones[w.hydrophone].table]),
         hydrophone=lambda w: settings.hydrophones[w.hydrophone].plain(),
         recordings=lambda w: recordings_fingerprint(f"hydrophones.{w.hydrophone}"),
         area=settings.area and list(settings.area),
@@ -86,7 +85,6 @@ rule extract_audio:
         runtime=240,
     params:
         code=code("extract_audio"),
-        files=lambda w: users_signature([JOBS[w.job].table]),
         job=audio_settings,
         recordings=lambda w: recordings_fingerprint(f"labelling.{w.job}"),
     script:
@@ -111,7 +109,6 @@ rule fit_labels:
         runtime=60,
     params:
         code=code("fit_labels"),
-        files=lambda w: users_signature([JOBS[w.job].table, job_codebook(w)]),
         job=lambda w: JOBS[w.job].plain(),
         schemes=lambda w: job_schemes(w.job),
         seed=settings.seed,

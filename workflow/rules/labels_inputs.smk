@@ -84,7 +84,7 @@ def recordings_of(setting):
 
 def recordings_fingerprint(setting):
     """Stands for the recordings, which are no inputs: a missing one is counted, and does not stop the run."""
-    return hashlib.sha256(str(recordings_of(setting)).encode()).hexdigest()[:16]
+    return digest(recordings_of(setting))
 
 
 def wants_behaviours(name):

@@ -22,7 +22,6 @@ rule prepare_shapes:
         runtime=20,
     params:
         code=code("prepare_shapes"),
-        files=lambda wildcards: users_signature(map_file(source, layer) for layer, source in VECTOR_SOURCES.items()),
         maps=settings.maps.plain(*VECTOR_LAYERS, "reach_km", "berth_radius_m"),
         area=settings.plain("area")["area"],
         margin_km=settings.downloads.margin_km,
@@ -48,7 +47,6 @@ rule check_maps:
         runtime=10,
     params:
         code=code("check_maps"),
-        files=lambda wildcards: users_signature(depth_files(wildcards)),
         maps=settings.maps.plain(
             *VECTOR_LAYERS,
             "depth",
@@ -57,6 +55,7 @@ rule check_maps:
             "max_on_land_share",
             "max_above_ground_share",
             "check_positions",
+            "check_days",
         ),
     script:
         "../../scripts/check_maps.py"
@@ -80,7 +79,6 @@ rule prepare_grids:
         runtime=20,
     params:
         code=code("prepare_grids"),
-        files=lambda wildcards: users_signature(depth_files(wildcards)),
         maps=settings.maps.plain("depth", "depth_cell_m", "max_depth_cells"),
     script:
         "../../scripts/prepare_grids.py"

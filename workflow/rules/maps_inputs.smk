@@ -19,6 +19,4 @@ def depth_files(wildcards):
 
 
 def positions_for_map_check(wildcards):
-    days = traffic_days() if VECTOR_SOURCES or settings.maps.depth else []
-    every = max(-(-len(days) // settings.maps.check_days), 1)
-    return [f"{RESULTS}/positions/{day}.parquet" for day in days[every // 2 :: every]]
+    return daily("positions")(wildcards) if VECTOR_SOURCES or settings.maps.depth else []

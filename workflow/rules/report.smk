@@ -7,12 +7,13 @@ include: "report_inputs.smk"
 AUDIT = f"{WORK}/audit/up_to_{{stage}}.parquet"
 RUN_RECORD = f"{RESULTS}/run.json"
 TRAFFIC_SECTIONS = ["quality", "traffic", "encounters", "encoders", "behaviours", "scoring"] if settings.ais else []
+REPORT_SECTIONS = TRAFFIC_SECTIONS + ["labels"] * bool(LABELS_TARGET)
 
 
 # audit.parquet reaches as far as the run has got. Rules cannot share an output, so it is written beside one.
 rule join_audit:
     input:
-        audit_parts,
+        unpack(audit_parts),
     output:
         AUDIT,
     log:
@@ -29,7 +30,7 @@ rule join_audit:
         runtime=10,
     params:
         code=code("join_audit"),
-        shown=lambda wildcards: f"{RESULTS}/audit.parquet",
+        undeclared=[f"{RESULTS}/audit.parquet"],
     script:
         "../../scripts/join_audit.py"
 
@@ -50,7 +51,6 @@ rule record_run:
         runtime=240,
     params:
         code=code("record_run"),
-        files=lambda wildcards: users_signature(all_inputs(wildcards)),
         settings=settings.plain(),
         recordings=all_recordings,
         cache=lambda wildcards: f"{WORK}/checksums.json",
@@ -60,7 +60,7 @@ rule record_run:
 
 rule write_report:
     input:
-        sections=expand(f"{SECTIONS}/{{name}}", name=TRAFFIC_SECTIONS + ["labels"] * bool(LABELS_TARGET)),
+        sections=expand(f"{SECTIONS}/{{name}}", name=REPORT_SECTIONS),
         run=RUN_RECORD,
     output:
         section=section("run"),

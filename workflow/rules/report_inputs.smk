@@ -4,10 +4,10 @@
 def audit_parts(wildcards):
     """Each stage's audit goes on from the one before."""
     if wildcards.stage == "positions":
-        return [f"{WORK}/audit/ais.parquet"]
+        return {"tables": [f"{WORK}/audit/ais.parquet"], "daily": []}
     if wildcards.stage == "tracks":
-        return [AUDIT.format(stage="positions"), *daily(f"{WORK}/audit/tracks/{{day}}.parquet")(wildcards)]
-    return [AUDIT.format(stage="tracks"), f"{WORK}/audit/segments.parquet"]
+        return {"tables": [AUDIT.format(stage="positions")], "daily": daily("work/audit/tracks")(wildcards)}
+    return {"tables": [AUDIT.format(stage="tracks"), f"{WORK}/audit/segments.parquet"], "daily": []}
 
 
 def all_inputs(wildcards):
@@ -37,4 +37,4 @@ def all_recordings(wildcards):
 def report_code(wildcards):
     """Changes with the templates as well as with the code."""
     templates = b"".join(path.read_bytes() for path in sorted((ROOT / "workflow/report").iterdir()))
-    return [code("write_report")(wildcards), hashlib.sha256(templates).hexdigest()[:16]]
+    return [code("write_report")(wildcards), digest(templates)]

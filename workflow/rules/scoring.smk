@@ -62,7 +62,6 @@ rule score_traffic:
     params:
         code=code("score_traffic"),
         sources=sources_to_score,
-        files=lambda wildcards: users_signature(scored_files(wildcards)),
     script:
         "../../scripts/score_traffic.py"
 

@@ -10,7 +10,7 @@ def saved_settings(wildcards):
         **settings.plain("name", "seed", "area", "ingest", "tracks", "features"),
         "simulated": settings.simulated,
         "readings": [source.plain("timezone", "date_order", "columns") for source in settings.ais],
-        "scoring": settings.scoring.model_dump(mode="json", exclude={"ais"}),
+        "scoring": settings.scoring.plain(without={"ais"}),
     }
 
 

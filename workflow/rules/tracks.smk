@@ -9,7 +9,7 @@ if settings.tracks.estimate_position_noise:
 
     rule estimate_noise:
         input:
-            positions=daily(f"{RESULTS}/positions/{{day}}.parquet"),
+            positions=daily("positions"),
             shapes=f"{WORK}/shapes",
         output:
             POSITION_NOISE,
@@ -24,40 +24,40 @@ if settings.tracks.estimate_position_noise:
             runtime=30,
         params:
             code=code("estimate_noise"),
-            tracks=settings.tracks.model_dump(exclude={"gis_risk_cell_m"}),
+            tracks=settings.tracks.plain(without={"gis_risk_cell_m"}),
         script:
             "../../scripts/estimate_noise.py"
 
 
 rule clean_tracks:
     input:
-        positions=f"{RESULTS}/positions/{{day}}.parquet",
+        positions=listing("positions"),
         shapes=f"{WORK}/shapes",
         noise=POSITION_NOISE,
     output:
-        tracks=f"{RESULTS}/tracks/{{day}}.parquet",
-        stops=f"{WORK}/stops/{{day}}.parquet",
-        audit=f"{WORK}/audit/tracks/{{day}}.parquet",
+        tracks=listing("tracks"),
+        stops=listing("work/stops"),
+        audit=listing("work/audit/tracks"),
     log:
-        f"{LOGS}/clean_tracks/{{day}}.log",
+        f"{LOGS}/clean_tracks/{{batch}}.log",
     benchmark:
-        f"{BENCHMARKS}/clean_tracks/{{day}}.tsv"
+        f"{BENCHMARKS}/clean_tracks/{{batch}}.tsv"
     conda:
         ENV
     resources:
         mem_mb=memory(1500),
-        runtime=10,
+        runtime=30,
     params:
         code=code("clean_tracks"),
-        tracks=settings.tracks.model_dump(exclude=NOT_FOR_CLEANING),
+        tracks=settings.tracks.plain(without=NOT_FOR_CLEANING),
     script:
         "../../scripts/clean_tracks.py"
 
 
 rule gather_stops:
     input:
-        stops=daily(f"{WORK}/stops/{{day}}.parquet"),
-        tracks=daily(f"{RESULTS}/tracks/{{day}}.parquet"),
+        stops=daily("work/stops"),
+        tracks=daily("tracks"),
         map_check=f"{WORK}/map_check.json",
     output:
         f"{RESULTS}/stops.parquet",
@@ -79,9 +79,9 @@ rule gather_stops:
 
 rule report_traffic:
     input:
-        positions=daily(f"{RESULTS}/positions/{{day}}.parquet"),
-        tracks=daily(f"{RESULTS}/tracks/{{day}}.parquet"),
-        audit=daily(f"{WORK}/audit/tracks/{{day}}.parquet"),
+        positions=daily("positions"),
+        tracks=daily("tracks"),
+        audit=daily("work/audit/tracks"),
         vessels=f"{RESULTS}/vessels.parquet",
         stops=f"{RESULTS}/stops.parquet",
         shapes=f"{WORK}/shapes",

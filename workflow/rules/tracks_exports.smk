@@ -9,7 +9,7 @@ GIS_TARGET = [f"{GIS}/tracks.gpkg", f"{GIS}/encounters.gpkg", f"{GIS}/risk.tif",
 
 rule export_tracks:
     input:
-        tracks=daily(f"{RESULTS}/tracks/{{day}}.parquet"),
+        tracks=daily("tracks"),
         vessels=f"{RESULTS}/vessels.parquet",
         map_check=f"{WORK}/map_check.json",
     output:

@@ -3,24 +3,10 @@
 #   --default-resources slurm_account=ACCOUNT slurm_partition=PARTITION
 executor: slurm
 jobs: 100
-# The most cores of one submission. A group runs this many of its jobs at a time.
+# The most cores of one submission.
 cores: 8
 # Downloads and a few light rules run on the submit host.
 local-cores: 2
 # Memory doubles on each retry. Set on a rule, a retry would run inside the same allocation.
 retries: 2
 latency-wait: 60
-
-# A day takes seconds, so 25 share a submission.
-groups:
-  clean_positions: positions
-  clean_tracks: tracks
-  compute_features: features
-  find_meetings: meetings
-  list_pairs: pairs
-group-components:
-  positions: 25
-  tracks: 25
-  features: 25
-  meetings: 25
-  pairs: 25

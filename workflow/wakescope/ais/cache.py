@@ -22,9 +22,10 @@ def cache_key(path: str | Path, *depends_on: object) -> str:
 
 
 def store(parts: Iterable[Decoded], folder: Path) -> None:
-    """Write facts.parquet, audit.parquet, and the reports as fragments called <day>.<number>.parquet."""
+    """Write the tables facts, audit and heard (each day's ships), and the reports as <day>.<number>.parquet."""
     facts: list[pl.DataFrame] = []
     audits: list[pl.DataFrame] = []
+    heard: list[pl.DataFrame] = []
     buffered: list[pl.DataFrame] = []
     with atomic_folder(folder) as partial:
 
@@ -40,8 +41,10 @@ def store(parts: Iterable[Decoded], folder: Path) -> None:
             buffered.append(part.reports)
             facts.append(part.facts)
             audits.append(part.audit)
+            heard.append(part.reports.filter("inside").select("mmsi", day=pl.col("timestamp").dt.date()).unique())
         flush()
         write_table(add_up_facts(facts), partial / "facts.parquet")
+        write_table(pl.concat(heard).unique(), partial / "heard.parquet")
         write_table(add_up_audits(audits), partial / "audit.parquet")
 
 

@@ -10,11 +10,16 @@ from wakescope.settings.base import Bounds
 from wakescope.storage.audit import KEPT, READ
 
 
+def reports_by_day(audit: pl.DataFrame) -> dict[date, int]:
+    """From the audit of decoding: how many position reports lie in the area, on each day that has any."""
+    in_area = audit.filter(pl.col("rows") > 0, stage="area", reason=KEPT)
+    return dict(in_area.group_by("day").agg(pl.sum("rows")).sort("day").rows())
+
+
 def days_with_traffic(audit: pl.DataFrame, area: Bounds | None) -> list[date]:
     """From the audit of decoding. Having none is the user's to put right."""
-    in_area = audit.filter(stage="area", reason=KEPT).filter(pl.col("rows") > 0)
-    if in_area.height:
-        return in_area["day"].unique().sort().to_list()
+    if days := list(reports_by_day(audit)):
+        return days
     if area and (outside := audit.filter(stage="area", reason=READ)["rows"].sum()):
         raise NoTrafficInArea(
             f"Setting `area`: there is no traffic in {list(area)}; all {outside:,} position reports lie outside it."

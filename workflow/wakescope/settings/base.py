@@ -1,6 +1,7 @@
 """What all groups of settings share: strict keys, any letter case, and defaults that follow `budget`."""
 
 import difflib
+from collections.abc import Collection
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
@@ -37,9 +38,11 @@ class Group(BaseModel):
             matched[name] = _match_choice(value, _choices(annotation))
         return matched
 
-    def plain(self, *names: str) -> dict[str, Any]:
-        """These settings, or just the named ones, as plain values: Snakemake notices changes only in those."""
-        return self.model_dump(mode="json", include=set(names) or None)
+    def plain(self, *names: str, without: Collection[str] = ()) -> dict[str, Any]:
+        """These settings as plain values, for a rule's params: just the named ones, or all but those `without`."""
+        for name in {*names, *without} - type(self).model_fields.keys():
+            raise KeyError(f"{type(self).__name__} has no setting `{name}`")
+        return self.model_dump(mode="json", include=set(names) or None, exclude=set(without))
 
 
 def setting(default: Any, description: str, *, full: Any = ..., **limits: Any) -> Any:

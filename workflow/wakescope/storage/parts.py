@@ -1,7 +1,7 @@
 """Tables that are made or read a part at a time, and are never whole in memory."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
@@ -13,30 +13,39 @@ HELD_BYTES = 64_000_000
 
 
 def write_parts(parts: Iterable[pl.DataFrame], path: str | Path) -> None:
-    """There must be at least one part. Beyond `HELD_BYTES` they wait on disk, beside `path`, for the last."""
-    parts = _joined(parts)
-    first, second = next(parts), next(parts, None)
-    if second is None:
-        write_table(first, path)
-        return
-    with atomic_file(path) as partial:
-        waiting: list[Path] = []
-        for part in chain([first, second], parts):
-            waiting.append(partial.with_name(f"part-{len(waiting)}"))
-            part.write_parquet(waiting[-1], compression="lz4", statistics=False)
-        write_table(pl.scan_parquet(waiting, glob=False, hive_partitioning=False), partial)
+    """There must be at least one part."""
+    with part_writer(path) as add:
+        for part in parts:
+            add(part)
 
 
-def _joined(parts: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+@contextmanager
+def part_writer(path: str | Path) -> Iterator[Callable[[pl.DataFrame], None]]:
+    """Yields a function that adds a part. Beyond `HELD_BYTES` parts wait on disk, beside `path`, for the last."""
     held: list[pl.DataFrame] = []
+    waiting: list[Path] = []
     size = 0.0
-    for part in parts:
+
+    def put_on_disk() -> None:
+        waiting.append(partial.with_name(f"part-{len(waiting)}"))
+        pl.concat(held).write_parquet(waiting[-1], compression="lz4", statistics=False)
+        held.clear()
+
+    def add(part: pl.DataFrame) -> None:
+        nonlocal size
         if held and size + part.estimated_size() > HELD_BYTES:
-            yield pl.concat(held)
-            held, size = [], 0
+            put_on_disk()
+            size = 0
         held.append(part)
         size += part.estimated_size()
-    yield pl.concat(held)
+
+    with atomic_file(path) as partial:
+        yield add
+        if waiting:
+            put_on_disk()
+        write_table(
+            pl.scan_parquet(waiting, glob=False, hive_partitioning=False) if waiting else pl.concat(held), partial
+        )
 
 
 def read_parts(table: pl.LazyFrame, rows: int = 250_000) -> Iterator[pl.DataFrame]:

@@ -1,0 +1,84 @@
+# What a run does before its first job and after its last.
+
+from filelock import FileLock, Timeout
+
+from wakescope.jobs import CAUSE_SUFFIX
+from wakescope.running.leftovers import SET_ASIDE, set_aside
+from wakescope.running.listings import is_listing, table_folder
+
+RUN_LOCK = FileLock(f"{WORK}/run.lock", blocking=False)
+TRAFFIC_OUTPUTS = ["positions", "tracks", "features", "gis", "encoders", "embeddings", "clusters", "model", "*.parquet"]
+
+
+def wanted_outputs():
+    """Globs for the outputs that depend on the config, each with the matches that it asks for."""
+    embeddings = {"learnt", "behaviour", "untrained", *settings.clustering.clustered}
+    tuned = settings.encoders if settings.evaluation.tuning.trials else []
+    asked_for = {
+        **dict.fromkeys(TRAFFIC_OUTPUTS, settings.ais),
+        "simulated": settings.simulated,
+        "pairs": settings.ais and settings.features.pair_table,
+        "scored": NEW_TRAFFIC,
+        "encoders/uncertainty.parquet": "eae" in settings.encoders,
+        "clusters/shap.parquet": settings.clustering.explained,
+        "clusters/recovery.parquet": settings.simulated,
+    }
+    return {
+        **{pattern: [] for pattern, asked in asked_for.items() if not asked},
+        "embeddings/*": [f"embeddings/{name}.parquet" for name in embeddings],
+        "encoders/trials/*": [f"encoders/trials/{name}.parquet" for name in tuned],
+        "labels/*": [f"labels/{name}" for name in JOBS],
+        "labels/*/audio": [f"labels/{name}/audio" for name in JOBS if uses_audio(name)],
+        "hydrophones/*": [f"hydrophones/{name}" for name in settings.hydrophones],
+        "report/*": [f"report/{name}" for name in [*REPORT_SECTIONS, "run"]],
+    }
+
+
+def unchecked_outputs():
+    """What the workflow has made in the run's folder, and this target has not looked at."""
+    outputs = [table_folder(path) if is_listing(path) else path for job in workflow.dag.jobs for path in job.output]
+    checked = {part for path in outputs for part in Path(path).relative_to(RESULTS).parts[:1]}
+    made = [path.name for path in Path(RESULTS).iterdir() if RECEIPTS.exist_for(path)]
+    return sorted(set(made) - checked - {"work"})
+
+
+def failure_notes():
+    return sorted(Path(LOGS).rglob(f"*{CAUSE_SUFFIX}"))
+
+
+onstart:
+    # Snakemake's own lock outlives a killed run and needs --unlock. This one ends with the process.
+    Path(WORK).mkdir(parents=True, exist_ok=True)
+    try:
+        RUN_LOCK.acquire()
+    except Timeout:
+        stop(f"Another run is writing to {RESULTS}. Wait for it, or give this one another `name`.")
+    for note in failure_notes():
+        note.unlink()
+    if workflow.local_exec:
+        # Meant for clusters. While jobs wait, each one that ends leaves it another timer, until they fill a core.
+        workflow.scheduler.job_rate_limiter = None
+    # A batch skips the days that are current, so a forced rule's days must not look it.
+    for forced in workflow.dag.forcerules:
+        for path in filter(is_listing, forced.output if "batch" in forced.wildcard_names else []):
+            RECEIPTS.tear_up(table_folder(path))
+    needed = {path for job in workflow.dag.jobs for path in [*job.input, *job.output] if RECEIPTS.covers(path)}
+    if moved := set_aside(RESULTS, wanted_outputs(), needed):
+        print(
+            f"wakescope: moved to {RESULTS}/{SET_ASIDE}, as no longer asked for: {', '.join(moved)}",
+            file=sys.stderr,
+        )
+
+
+onsuccess:
+    if unchecked := unchecked_outputs():
+        print(
+            f"wakescope: from earlier runs, and not checked by this target: {', '.join(unchecked)}", file=sys.stderr
+        )
+
+
+onerror:
+    # On a cluster a job's own message goes to a file, and locally it has scrolled away.
+    causes = {note.read_text(encoding="utf-8"): note.with_suffix(".log") for note in failure_notes()}
+    for cause, job_log in causes.items():
+        print(f"\nwakescope: {cause}\n(log: {job_log})", file=sys.stderr)
