@@ -38,7 +38,6 @@ dependencies:
       - scipy==1.17.1
       - shap==0.51.0
       - shapely==2.2.0
-      - skops==0.16.0
       - snakemake==9.27.2
       - snakemake-executor-plugin-slurm==2.8.0
       - soundfile==0.14.0

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from wakescope.encoders.batches import draw_blueprint
+from wakescope.encoders.batches import encoder_config
+from wakescope.encoders.experiment import Experiment
 from wakescope.encoders.resume import Checkpoints
 from wakescope.evaluation.ablations import run_variant
-from wakescope.evaluation.experiment import Experiment
 from wakescope.features.store import SegmentStore
 from wakescope.jobs import job
 from wakescope.segments.examples import Examples
@@ -19,6 +19,6 @@ with job(snakemake.log[0]):
     checkpoints = Checkpoints.of_job(params.resume, params.code, snakemake.input.store)
     examples = Examples.load(snakemake.input.examples)
     experiment = Experiment(store, examples, checkpoints, params.training, params.probing)
-    blueprint = draw_blueprint("gmae_rex", params.model, store, "debiased", int(snakemake.wildcards.seed))
-    scores = run_variant(blueprint, experiment, params.bootstrap)
+    config = encoder_config("gmae_rex", params.model, store, "debiased", int(snakemake.wildcards.seed))
+    scores = run_variant(config, experiment, params.bootstrap)
     write_record({"scores": scores}, snakemake.output[0])

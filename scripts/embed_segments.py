@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from wakescope.encoders.batches import Segments
 from wakescope.encoders.inference import embed
 from wakescope.encoders.networks import Network
 from wakescope.encoders.saved import load_network
@@ -20,6 +19,6 @@ with job(snakemake.log[0]):
     store = SegmentStore.open(snakemake.input.store)
     ids = read_table(snakemake.input.segments, ["segment_id"])
     learnt, behaviour = load_network(snakemake.input.learnt), load_network(snakemake.input.behaviour)
-    for name, network in {"learnt": learnt, "behaviour": behaviour, "untrained": Network(learnt.blueprint)}.items():
-        embeddings = embed(network, Segments(store, network.blueprint, np.arange(len(store))))
+    for name, network in {"learnt": learnt, "behaviour": behaviour, "untrained": Network(learnt.config)}.items():
+        embeddings = embed(network, store, np.arange(len(store)))
         write_table(ids.with_columns(pl.Series("embedding", embeddings)), snakemake.output[name])

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from wakescope.encoders.networks import Network
 from wakescope.encoders.resume import Checkpoints
 from wakescope.encoders.saved import load_network, save_network
+from wakescope.encoders.training import best_score, finetune
 from wakescope.evaluation.runs import pretrained_folder, save_unscored
-from wakescope.evaluation.stages import best_score, finetune
 from wakescope.features.store import SegmentStore
 from wakescope.jobs import job
 from wakescope.segments.examples import Examples
@@ -21,9 +21,9 @@ with job(snakemake.log[0]):
     folder = pretrained_folder(snakemake.input.pretrained, snakemake.input.winner)
     if examples.classes:
         pretrained = load_network(folder)
-        train = examples.train.labelled().of_some_vessels(percent, pretrained.blueprint.seed)
+        train = examples.train.labelled().of_some_vessels(percent, pretrained.config.seed)
         classifier, history = finetune(
-            pretrained if stage == "finetune" else Network(pretrained.blueprint),
+            pretrained if stage == "finetune" else Network(pretrained.config),
             SegmentStore.open(snakemake.input.store),
             replace(examples, train=train),
             params.training,

@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from wakescope.encoders.batches import draw_blueprint
+from wakescope.encoders.batches import encoder_config
 from wakescope.encoders.networks import Autoencoder
 from wakescope.encoders.resume import Checkpoints
 from wakescope.encoders.saved import save_network
-from wakescope.evaluation.stages import pretrain
+from wakescope.encoders.training import pretrain
 from wakescope.features.store import SegmentStore
 from wakescope.jobs import job
 from wakescope.segments.examples import Examples
@@ -19,7 +19,7 @@ with job(snakemake.log[0]):
     params = snakemake.params
     recipe = params.recipe or read_record(snakemake.input.recipe)
     store = SegmentStore.open(snakemake.input.store)
-    network = Autoencoder(draw_blueprint(recipe["name"], recipe["settings"], store, params.feature_set, params.seed))
+    network = Autoencoder(encoder_config(recipe["name"], recipe["settings"], store, params.feature_set, params.seed))
     checkpoints = Checkpoints.of_job(params.resume, params.code, snakemake.input.store)
     history = pretrain(network, store, Examples.load(snakemake.input.examples), params.training, checkpoints)
     save_network(network, snakemake.output[0], stage="pretrain", history=history)

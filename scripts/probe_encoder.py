@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from wakescope.encoders.networks import Network
+from wakescope.encoders.probe import fit_probe
 from wakescope.encoders.saved import load_network, save_network
-from wakescope.evaluation.probe import fit_probe
 from wakescope.evaluation.runs import pretrained_folder, save_unscored
 from wakescope.features.store import SegmentStore
 from wakescope.jobs import job
@@ -18,7 +18,7 @@ with job(snakemake.log[0]):
     folder = pretrained_folder(snakemake.input.pretrained, snakemake.input.winner)
     if examples.classes:
         pretrained = load_network(folder)
-        network = pretrained if stage == "probe" else Network(pretrained.blueprint)
+        network = pretrained if stage == "probe" else Network(pretrained.config)
         store = SegmentStore.open(snakemake.input.store)
         classifier, score = fit_probe(network, store, examples, **snakemake.params.probing)
         save_network(classifier, snakemake.output[0], stage=stage, percent=100, validation=score)

@@ -6,7 +6,7 @@ from wakescope.features.density import Density
 from wakescope.jobs import job
 from wakescope.maps.grids import Grids
 from wakescope.maps.shapes import Shapes
-from wakescope.report.sections.traffic import Traffic, traffic_section
+from wakescope.report.sections.traffic import TrafficTables, traffic_section
 from wakescope.storage.records import read_record
 from wakescope.storage.tables import read_table
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0]):
     given = snakemake.input
-    traffic = Traffic(
+    traffic = TrafficTables(
         position_files=list(given.positions),
         track_files=list(given.tracks),
         vessels=read_table(given.vessels),

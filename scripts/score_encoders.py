@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wakescope.evaluation.predictions import load_predictions
-from wakescope.evaluation.scores import HeldOut, class_notes, score_tables
+from wakescope.evaluation.score_tables import HeldOut, class_notes, score_tables
 from wakescope.evaluation.verdict import pretraining_verdict, verdict
 from wakescope.jobs import job
 from wakescope.segments.examples import Examples

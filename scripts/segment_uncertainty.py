@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wakescope.encoders.batches import Segments
+from wakescope.encoders.batches import SegmentLoader
 from wakescope.encoders.inference import uncertainty
 from wakescope.encoders.networks import Autoencoder
 from wakescope.encoders.saved import load_network
@@ -18,6 +18,6 @@ if TYPE_CHECKING:
 with job(snakemake.log[0]):
     store, network = SegmentStore.open(snakemake.input.store), load_network(snakemake.input.encoder)
     assert isinstance(network, Autoencoder)
-    aleatoric, epistemic = uncertainty(network, Segments(store, network.blueprint, np.arange(len(store)))).T
+    aleatoric, epistemic = uncertainty(network, SegmentLoader(store, network.config, np.arange(len(store)))).T
     ids = read_table(snakemake.input.segments, ["segment_id"])
     write_table(ids.with_columns(aleatoric=aleatoric, epistemic=epistemic), snakemake.output[0])

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from wakescope.encoders.batches import draw_blueprint
+from wakescope.encoders.batches import encoder_config
+from wakescope.encoders.experiment import Experiment
 from wakescope.encoders.resume import Checkpoints
-from wakescope.evaluation.experiment import Experiment
-from wakescope.evaluation.tuning import tune
+from wakescope.encoders.tuning import tune
 from wakescope.features.store import SegmentStore
 from wakescope.jobs import job
 from wakescope.segments.examples import Examples
@@ -23,7 +23,7 @@ with job(snakemake.log[0]):
     checkpoints = Checkpoints.of_job(params.resume, params.code, snakemake.input.store)
     examples = Examples.load(snakemake.input.examples)
     experiment = Experiment(store, examples, checkpoints, params.training, params.probing)
-    study = tune(draw_blueprint(name, params.model, store, "debiased", params.seed), experiment, params.tuning)
+    study = tune(encoder_config(name, params.model, store, "debiased", params.seed), experiment, params.tuning)
     trials = [{"trial": t.number, "state": t.state.name.lower(), "score": t.value, **t.params} for t in study.trials]
     write_table(pl.DataFrame(trials), snakemake.output.trials)
     write_record({"name": name, "settings": params.model | study.best_params}, snakemake.output.recipe)

@@ -10,9 +10,8 @@ from measure import show, timed
 
 from wakescope.clusters.behaviour_map import fit_map
 from wakescope.clusters.dbcv import dbcv
-from wakescope.clusters.fitting import Pool, numbered_by_size
+from wakescope.clusters.fitting import METHODS, Pool, numbered_by_size
 from wakescope.clusters.measures import measure
-from wakescope.clusters.methods.registry import METHODS
 from wakescope.clusters.space import Space
 from wakescope.settings.clusters import ClusterSettings
 

@@ -13,16 +13,16 @@ import numpy as np
 import torch
 
 from tests.benchmarks.measure import show, timed
-from tests.encoders.made_up import JUDGING, TRAINING, MadeUpStore, blueprint_of
+from tests.encoders.made_up import OBJECTIVE, TRAINING, MadeUpStore, config_of
 from tests.encoders.stock import stock_autoencoder
-from tests.evaluation.stores import random_store
 from tests.running import run_workflow
-from wakescope.encoders.batches import Segments, draw_blueprint
+from tests.segments.stores import random_store
+from wakescope.encoders.batches import SegmentLoader, encoder_config
 from wakescope.encoders.loop import run_epoch, shuffled_batches
 from wakescope.encoders.networks import Autoencoder
 from wakescope.encoders.resume import Checkpoints
 from wakescope.encoders.step import Stepper, open_fabric
-from wakescope.evaluation.stages import best_score, finetune, pretrain
+from wakescope.encoders.training import best_score, finetune, pretrain
 from wakescope.features.store import SegmentStore
 from wakescope.segments.examples import Examples
 from wakescope.settings.base import with_full_defaults
@@ -33,9 +33,9 @@ PAPER_EPOCH_SEGMENTS = 369_000
 CPU_STEPS = 300  # of each stage at full size, which would take an hour otherwise
 
 
-def plain_loop(blueprint, segments):
+def plain_loop(config, segments):
     """A function that trains on some batches and gives their mean loss. Its data is on the device too."""
-    network = stock_autoencoder(blueprint).to(segments.device)
+    network = stock_autoencoder(config).to(segments.device)
     optimiser = torch.optim.RAdam(network.parameters(), lr=FULL["learning_rate"])
 
     def epoch(order):
@@ -51,18 +51,18 @@ def plain_loop(blueprint, segments):
     return epoch
 
 
-def our_epochs(blueprint, store, examples, **changes):
+def our_epochs(config, store, examples, **changes):
     """Each epoch's loss, and the median seconds of those after the first, with validation and checkpoint."""
     ends = []
     with tempfile.TemporaryDirectory() as folder:
-        network, checkpoints = Autoencoder(blueprint), Checkpoints(Path(folder), "")
+        network, checkpoints = Autoencoder(config), Checkpoints(Path(folder), "")
         history = pretrain(network, store, examples, FULL | changes, checkpoints, lambda _: ends.append(time.time()))
     return np.array([epoch["train_loss"] for epoch in history]), np.median(np.diff(ends))
 
 
-def plain_epochs(blueprint, store, examples, epochs, mask_seed):
+def plain_epochs(config, store, examples, epochs, mask_seed):
     train, losses, seconds = examples.train, [], []
-    epoch = plain_loop(blueprint, Segments(store, blueprint, train.rows, train.environment("densityhour16")).hold())
+    epoch = plain_loop(config, SegmentLoader(store, config, train.rows, train.environment("densityhour16")).hold())
     torch.manual_seed(mask_seed)
     for number in range(epochs):
         with timed() as took:
@@ -73,12 +73,12 @@ def plain_epochs(blueprint, store, examples, epochs, mask_seed):
 
 def bench_gpu(store, steps=400, epochs=6):
     print(torch.cuda.get_device_name())
-    blueprint, examples = blueprint_of("gmae_rex", store), store.examples(32 * steps, 256)
-    (plain, plain_s), (again, _) = (plain_epochs(blueprint, store, examples, epochs, seed) for seed in (0, 1))
+    config, examples = config_of("gmae_rex", store), store.examples(32 * steps, 256)
+    (plain, plain_s), (again, _) = (plain_epochs(config, store, examples, epochs, seed) for seed in (0, 1))
     show("plain loop, batch 32", 32 * steps / plain_s, "seg/s")
     show("plain loop, other masks: largest gap in an epoch's loss", 100 * np.abs(again / plain - 1).max(), "%")
     for name, compiled in (("CUDA graphs", False), ("CUDA graphs, compiled", True)):
-        losses, epoch_s = our_epochs(blueprint, store, examples, max_epochs=epochs, compile=compiled)
+        losses, epoch_s = our_epochs(config, store, examples, max_epochs=epochs, compile=compiled)
         show(f"{name}: speed over the plain loop", plain_s / epoch_s, "times", at_least=5)
         show(f"{name}: largest gap in an epoch's loss", 100 * np.abs(losses / plain - 1).max(), "%", at_most=5)
         print("  losses", losses.round(4), "plain", plain.round(4))
@@ -86,19 +86,19 @@ def bench_gpu(store, steps=400, epochs=6):
 
 def bench_papers_epoch(store):
     for batch_size in (32, 128):
-        blueprint = blueprint_of("gmae_rex", store, batch_size=batch_size)
-        _, epoch_s = our_epochs(blueprint, store, store.examples(PAPER_EPOCH_SEGMENTS, 256), max_epochs=2)
+        config = config_of("gmae_rex", store, batch_size=batch_size)
+        _, epoch_s = our_epochs(config, store, store.examples(PAPER_EPOCH_SEGMENTS, 256), max_epochs=2)
         show(f"an epoch of {PAPER_EPOCH_SEGMENTS:,} made-up segments, batch {batch_size}", epoch_s, "s", at_most=10)
 
 
 def bench_cpu(rounds=7):
     torch.set_num_threads(1)
     store, order = random_store(256), np.arange(256).reshape(8, 32)
-    full, quick = blueprint_of("gmae_rex", store), blueprint_of("gmae_rex", store, **GmaeSettings().plain())
-    streamed, held = Segments(store, full, np.arange(256)), Segments(store, quick, np.arange(256)).hold()
+    full, quick = config_of("gmae_rex", store), config_of("gmae_rex", store, **GmaeSettings().plain())
+    streamed, held = SegmentLoader(store, full, np.arange(256)), SegmentLoader(store, quick, np.arange(256)).hold()
     fabric = open_fabric(streamed.device, mixed_precision=False)
-    full_step, quick_step = (Stepper(Autoencoder(blueprint), fabric, FULL) for blueprint in (full, quick))
-    plain = plain_loop(full, Segments(store, full, np.arange(256)).hold())
+    full_step, quick_step = (Stepper(Autoencoder(config), fabric, FULL) for config in (full, quick))
+    plain = plain_loop(full, SegmentLoader(store, full, np.arange(256)).hold())
     works = {
         "plain": lambda: plain(order[:1]),
         "full": lambda: run_epoch(full_step, streamed, order[:1]),
@@ -131,10 +131,10 @@ def bench_sizes(name, store, examples, seeds):
         ),
     }
     for size, (model, settings) in sizes.items():
-        scores, training = [], settings.plain() | JUDGING
+        scores, training = [], settings.plain() | OBJECTIVE
         with tempfile.TemporaryDirectory() as folder, timed() as took:
             for seed in range(seeds):
-                network = Autoencoder(draw_blueprint("gmae_rex", model.plain(), store, "debiased", seed))
+                network = Autoencoder(encoder_config("gmae_rex", model.plain(), store, "debiased", seed))
                 checkpoints = Checkpoints(Path(folder), "")
                 pretrain(network, store, examples, training, checkpoints)
                 scores.append(best_score(finetune(network, store, examples, training, checkpoints)[1]))

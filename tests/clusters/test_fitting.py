@@ -3,8 +3,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from tests.clusters.blobs import blobs
-from wakescope.clusters.fitting import Pool
-from wakescope.clusters.methods.registry import METHODS
+from wakescope.clusters.fitting import METHODS, Pool
 from wakescope.clusters.space import Space
 from wakescope.settings.clusters import ClusterSettings
 

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from wakescope.encoders.batches import draw_blueprint
+from wakescope.encoders.batches import encoder_config
 from wakescope.segments.examples import Examples, Part
 
 SIZES = ("batch_size", "encoder_layers", "decoder_layers", "width", "feedforward_width", "heads")
@@ -21,9 +21,9 @@ TABLE_12 = {
     ]
 }
 TINY = {"batch_size": 16, "encoder_layers": 1, "decoder_layers": 1, "width": 16, "feedforward_width": 32, "heads": 2}
-JUDGING = {"metric": "macro_f1", "balance_classes": True}
-PROBING = JUDGING | {"probe_penalties": [0.01]}
-TRAINING = JUDGING | {
+OBJECTIVE = {"metric": "macro_f1", "balance_classes": True}
+PROBING = OBJECTIVE | {"probe_penalties": [0.01]}
+TRAINING = OBJECTIVE | {
     "learning_rate": 0.02,
     "finetune_learning_rate": 0.02,
     "max_epochs": 3,
@@ -68,11 +68,11 @@ class MadeUpStore:
         return Examples(self.part(0, train), self.part(train, train + validation), classes, [])
 
 
-def blueprint_of(name, store, seed=0, **changes):
+def config_of(name, store, seed=0, **changes):
     """Table 12's, unless changed."""
     settings = TABLE_12[name] | {key: value for key, value in changes.items() if key in TABLE_12[name]}
-    return draw_blueprint(name, settings, store, "debiased", seed)
+    return encoder_config(name, settings, store, "debiased", seed)
 
 
 def tiny(name, store, seed=0, **changes):
-    return blueprint_of(name, store, seed, **TINY | changes)
+    return config_of(name, store, seed, **TINY | changes)

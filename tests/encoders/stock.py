@@ -15,10 +15,10 @@ class StockDecoderLayer(nn.TransformerDecoderLayer):
         return super().forward(x, memory, tgt_key_padding_mask=~valid, memory_key_padding_mask=~valid)
 
 
-def stock_autoencoder(blueprint):
-    network = Autoencoder(blueprint)
+def stock_autoencoder(config):
+    network = Autoencoder(config)
     weights = network.state_dict()
-    sizes = [blueprint.settings[name] for name in ("width", "heads", "feedforward_width", "dropout")]
+    sizes = [config.settings[name] for name in ("width", "heads", "feedforward_width", "dropout")]
     for part, layer in ((network.encoder, StockEncoderLayer), (network.decoder, StockDecoderLayer)):
         part.layers = nn.ModuleList(layer(*sizes, batch_first=True) for _ in part.layers)
     for module in network.modules():

@@ -6,15 +6,15 @@ import torch
 
 from tests.encoders.made_up import TABLE_12, TRAINING, MadeUpStore, tiny
 from wakescope.encoders import batches
-from wakescope.encoders.batches import Segments
+from wakescope.encoders.batches import SegmentLoader
 from wakescope.encoders.inference import mean_loss
 from wakescope.encoders.loop import fit, shuffled_batches
 from wakescope.encoders.networks import Autoencoder
 from wakescope.encoders.resume import Checkpoints, folder_stamp
 from wakescope.encoders.saved import copy_weights
 from wakescope.encoders.step import Stepper, open_fabric
+from wakescope.encoders.training import best_score, finetune, pretrain
 from wakescope.errors import InputError
-from wakescope.evaluation.stages import best_score, finetune, pretrain
 
 STORE = MadeUpStore()
 EXAMPLES = STORE.examples()
@@ -45,7 +45,7 @@ def pretrained(
 @pytest.mark.parametrize("name", TABLE_12)
 def test_each_objective_learns_and_then_learns_labels(name, tmp_path):
     network, history = pretrained(tmp_path / "first", name, max_epochs=12)
-    before = mean_loss(Autoencoder(network.blueprint), Segments(STORE, network.blueprint, EXAMPLES.validation.rows))
+    before = mean_loss(Autoencoder(network.config), SegmentLoader(STORE, network.config, EXAMPLES.validation.rows))
     assert -best_score(history) < 0.65 * before
     _, history = finetune(network, STORE, EXAMPLES, TRAINING | {"max_epochs": 8}, Checkpoints(tmp_path / "second", ""))
     assert best_score(history) > 0.8
@@ -93,7 +93,7 @@ def test_stops_after_patience_and_keeps_the_best_epoch(tmp_path):
     network, scores, weights = Autoencoder(tiny("tcn", STORE)), iter([1, 3, 2, 3, 9]), []
     history = fit(
         network,
-        Segments(STORE, network.blueprint, np.arange(32)),
+        SegmentLoader(STORE, network.config, np.arange(32)),
         lambda: next(scores),
         TRAINING | {"max_epochs": 9, "patience": 2},
         Checkpoints(tmp_path, ""),
@@ -117,7 +117,7 @@ def test_streamed_segments_train_as_held_ones(tmp_path, monkeypatch):
     held, _ = pretrained(tmp_path / "held")
     monkeypatch.setattr(batches, "CPU_CACHE_BYTES", 0)
     monkeypatch.setattr(batches, "GPU_CACHE_SHARE", 0)
-    assert Segments(STORE, held.blueprint, np.arange(9)).hold().held is None
+    assert SegmentLoader(STORE, held.config, np.arange(9)).hold().held is None
     torch.testing.assert_close(copy_weights(pretrained(tmp_path / "streamed")[0]), copy_weights(held), **SAME)
 
 
@@ -129,9 +129,9 @@ def test_an_epoch_holds_every_segment_and_a_small_set_repeats():
 
 
 def test_steps_equal_those_of_a_plain_radam_loop():
-    blueprint = tiny("transformer", STORE, dropout=0.0)
-    segments = Segments(STORE, blueprint, np.arange(192)).hold()
-    ours, plain = Autoencoder(blueprint), Autoencoder(blueprint).to(segments.device)
+    config = tiny("transformer", STORE, dropout=0.0)
+    segments = SegmentLoader(STORE, config, np.arange(192)).hold()
+    ours, plain = Autoencoder(config), Autoencoder(config).to(segments.device)
     stepper = Stepper(ours, open_fabric(segments.device, mixed_precision=False), TRAINING)
     optimiser = torch.optim.RAdam(plain.parameters(), lr=TRAINING["learning_rate"], capturable=stepper.use_graph)
     for batch in segments.batches(np.arange(192).reshape(12, 16)):
@@ -156,9 +156,9 @@ def test_a_compiled_network_learns_as_an_eager_one(name, tmp_path):
 
 @needs_gpu
 def test_a_step_never_waits_for_the_gpu():
-    blueprint = tiny("gmae_rex", STORE)
-    segments = Segments(STORE, blueprint, np.arange(192)).hold()
-    stepper = Stepper(Autoencoder(blueprint), open_fabric(segments.device, mixed_precision=True), TRAINING)
+    config = tiny("gmae_rex", STORE)
+    segments = SegmentLoader(STORE, config, np.arange(192)).hold()
+    stepper = Stepper(Autoencoder(config), open_fabric(segments.device, mixed_precision=True), TRAINING)
     steps = iter(segments.batches(np.arange(192).reshape(12, 16)))
     stepper(next(steps))
     torch.cuda.set_sync_debug_mode("error")

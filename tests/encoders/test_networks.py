@@ -3,7 +3,7 @@ import pytest
 import torch
 from scipy import stats
 
-from tests.encoders.made_up import TABLE_12, MadeUpStore, blueprint_of, tiny
+from tests.encoders.made_up import TABLE_12, MadeUpStore, config_of, tiny
 from tests.encoders.stock import stock_autoencoder
 from wakescope.encoders.evidential import nig_negative_log_likelihood, nig_parameters, uncertainties
 from wakescope.encoders.group_masking import risk_variance
@@ -19,7 +19,7 @@ PAPER_SHAPED = MadeUpStore(count=4, steps=120, width=74)
 
 
 def parameters(name):
-    return sum(parameter.numel() for parameter in Autoencoder(blueprint_of(name, PAPER_SHAPED)).parameters())
+    return sum(parameter.numel() for parameter in Autoencoder(config_of(name, PAPER_SHAPED)).parameters())
 
 
 def test_parameter_counts_are_table_12s():
@@ -29,8 +29,8 @@ def test_parameter_counts_are_table_12s():
 
 
 def test_transformer_equals_torchs_stock_layers():
-    blueprint = tiny("transformer", STORE, encoder_layers=2, decoder_layers=2)
-    ours, stock = (build(blueprint).eval().rebuild(X, VALID)[VALID] for build in (Autoencoder, stock_autoencoder))
+    config = tiny("transformer", STORE, encoder_layers=2, decoder_layers=2)
+    ours, stock = (build(config).eval().rebuild(X, VALID)[VALID] for build in (Autoencoder, stock_autoencoder))
     torch.testing.assert_close(ours, stock)
 
 
@@ -38,8 +38,8 @@ def test_transformer_equals_torchs_stock_layers():
 @pytest.mark.parametrize("name", TABLE_12)
 def test_padding_reaches_no_loss_gradient_or_embedding(name, patch_steps):
     def results(x):
-        blueprint, batch = tiny(name, STORE, patch_steps=patch_steps), merge_steps(x, VALID, patch_steps)
-        for network in (Autoencoder(blueprint), Classifier(blueprint, 3)):
+        config, batch = tiny(name, STORE, patch_steps=patch_steps), merge_steps(x, VALID, patch_steps)
+        for network in (Autoencoder(config), Classifier(config, 3)):
             loss = network(*batch, TARGET)
             yield from (loss, *torch.autograd.grad(loss, list(network.parameters())), network.eval().embed(*batch))
 
@@ -58,8 +58,8 @@ def test_a_padded_segment_scores_as_the_same_segment_unpadded(name):
 @pytest.mark.parametrize("name", TABLE_12)
 def test_no_loss_or_gradient_reads_a_value_on_the_host(name):
     """Tensors on the meta device have no values, so whatever would wait for a GPU fails here."""
-    blueprint, batch = tiny(name, STORE), [tensor.to("meta") for tensor in (X, VALID, TARGET)]
-    for network in (Autoencoder(blueprint).to("meta"), Classifier(blueprint, 3).to("meta")):
+    config, batch = tiny(name, STORE), [tensor.to("meta") for tensor in (X, VALID, TARGET)]
+    for network in (Autoencoder(config).to("meta"), Classifier(config, 3).to("meta")):
         assert all(part.is_meta for part in torch.autograd.grad(network(*batch), list(network.parameters())))
 
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from tests.encoders.made_up import JUDGING
-from tests.evaluation.stores import random_store
-from wakescope.evaluation.controls import column_statistics, predict_controls
+from tests.encoders.made_up import OBJECTIVE
+from tests.segments.stores import random_store
+from wakescope.evaluation.controls import predict_controls
 from wakescope.features.store import column_order
 from wakescope.segments.examples import Examples, Part
 
@@ -13,17 +13,9 @@ TEST = np.arange(300, 600)
 
 def controls(store, labels, feature_set="debiased"):
     train, validation = (Part(rows, labels[rows], rows, rows) for rows in (np.arange(200), np.arange(200, 300)))
-    settings = JUDGING | {"tree_rounds": 6, "tree_leaves": 4}
+    settings = OBJECTIVE | {"tree_rounds": 6, "tree_leaves": 4}
     predictions = predict_controls(store, Examples(train, validation, ["a", "b"], []), TEST, feature_set, [0], settings)
     return {run.model: np.mean(predicted == labels[TEST]) for run, predicted in predictions.items()}
-
-
-def test_statistics_leave_padding_out():
-    store = random_store(8, steps=10)
-    x, valid = store.batch(np.arange(8), "debiased")
-    x = np.where(valid[..., None], x, np.nan)
-    expected = np.stack([statistic(x, axis=1) for statistic in (np.nanmean, np.nanstd, np.nanmin, np.nanmax)], 1)
-    np.testing.assert_allclose(column_statistics(store, np.arange(8), "debiased"), expected, atol=1e-5)
 
 
 def test_labels_that_follow_status_are_found_from_status_but_not_from_motion():

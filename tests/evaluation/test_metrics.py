@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
+from wakescope.encoders.metrics import confusion, score
 from wakescope.evaluation.bootstrap import VesselBootstrap
-from wakescope.evaluation.metrics import confusion, score
 
 
 def test_scores_equal_scikit_learns():

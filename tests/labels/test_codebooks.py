@@ -10,8 +10,8 @@ from sklearn.mixture import GaussianMixture
 from sklearn.preprocessing import scale
 
 from wakescope.labels.codebooks import Codebook, fit_codebooks
-from wakescope.labels.mapping import NOISE
-from wakescope.labels.methods import LEAST_VARIANCE, METHODS, Search
+from wakescope.labels.methods import LEAST_VARIANCE, METHODS, PartitionSearch
+from wakescope.matching.hungarian import NOISE
 from wakescope.settings.labelling import LabellingJob
 
 CENTRES = [(0, 0), (10, 0), (0, 10), (10, 10)]
@@ -34,7 +34,7 @@ def test_each_method_finds_planted_clusters_in_any_units_and_can_be_saved(method
 
 def test_saved_partitions_place_items_as_sklearn_does():
     points = make_blobs(150, centers=3, cluster_std=[0.5, 1.5, 3], random_state=1)[0]
-    search = Search(points, points, squareform(pdist(points)), range(3, 4), 1, 5, 0)
+    search = PartitionSearch(points, points, squareform(pdist(points)), range(3, 4), 1, 5, 0)
     references = {
         "gmm": GaussianMixture(3, covariance_type="diag", reg_covar=LEAST_VARIANCE, random_state=0),
         "hierarchical": AgglomerativeClustering(3),

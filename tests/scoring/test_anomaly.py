@@ -5,7 +5,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from tests.scoring.made_up import CARGO, CHANNELS, SAILING, lane, with_states
 from wakescope.scoring.anomaly import FEWEST_FOR_ALARM, drivers, fit_anomaly, percentile, rate_anomaly
-from wakescope.scoring.detectors import DETECTORS
+from wakescope.scoring.anomaly_methods import DETECTORS
 from wakescope.settings.scoring import AnomalySettings
 
 SETTINGS = AnomalySettings(trees=30)

@@ -5,8 +5,8 @@ import polars as pl
 import pytest
 
 from wakescope.clusters.behaviour_map import BehaviourMap
+from wakescope.scoring.anomaly_methods import DETECTORS
 from wakescope.scoring.card import limits
-from wakescope.scoring.detectors import DETECTORS
 from wakescope.scoring.measures import planted_measures
 
 ALL_GROUPS = ["sailing", "passenger", "cargo", "other"]

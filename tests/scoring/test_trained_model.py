@@ -145,7 +145,7 @@ def test_a_model_holds_only_data_and_no_path(model, run):
 
 def test_an_encoder_left_by_the_model_that_was_copied_over_is_not_used(model, reports, usual, tmp_path):
     folder = shutil.copytree(model.folder, tmp_path / "model")
-    older = Autoencoder(replace(model.pipeline.encoder.network.blueprint, seed=9))
+    older = Autoencoder(replace(model.pipeline.encoder.config, seed=9))
     save_network(older, folder / "behaviours_encoder")
     assert score_table(Model(folder), reports, tmp_path).segments["cluster"].equals(usual.segments["cluster"])
 

@@ -14,10 +14,10 @@ REPRESENTATION_FEATURES = {"learnt": "full", "behaviour": "behaviour"}
 SCORE_TABLES = ["scores", "summary", "confusion", "environments", "label_curve", "comparisons"]
 
 LOOP = ["max_epochs", "patience", "max_steps", "min_epoch_steps", "mixed_precision", "cuda_graphs", "compile"]
-JUDGING = settings.training.plain("balance_classes") | settings.evaluation.plain("metric")
+OBJECTIVE = settings.training.plain("balance_classes") | settings.evaluation.plain("metric")
 PRETRAINING = settings.training.plain("learning_rate", *LOOP)
-FINETUNING = settings.training.plain("finetune_learning_rate", *LOOP) | JUDGING
-PROBING = settings.evaluation.plain("probe_penalties") | JUDGING
+FINETUNING = settings.training.plain("finetune_learning_rate", *LOOP) | OBJECTIVE
+PROBING = settings.evaluation.plain("probe_penalties") | OBJECTIVE
 BOOTSTRAP = settings.evaluation.plain("bootstrap_draws", "confidence") | {"seed": settings.seed}
 HELD_OUT = {"limit": settings.evaluation.max_scored_segments, "seed": settings.seed}
 SAMPLING = {

@@ -47,7 +47,7 @@ rule fit_controls:
         runtime=TRAINING_MINUTES,
     params:
         code=code("fit_controls"),
-        controls=settings.evaluation.plain("tree_rounds", "tree_leaves") | JUDGING,
+        controls=settings.evaluation.plain("tree_rounds", "tree_leaves") | OBJECTIVE,
         held_out=HELD_OUT,
         seeds=SEEDS,
     script:

@@ -1,4 +1,4 @@
-"""The `wakescope` command."""
+"""The `wakescope` command. Subcommands import what they need when they run, so that `--help` is quick."""
 
 import argparse
 import os
@@ -9,9 +9,9 @@ from pathlib import Path
 from wakescope.errors import InputError
 from wakescope.jobs import describe
 from wakescope.paths import WORKFLOW_ROOT
-from wakescope.scoring.commands import add_commands
 
 DEFAULT_CONFIG = "wakescope.yaml"
+MAX_SIMILAR = 100
 RUN_HELP = f"""run the workflow in this folder, on --configfile FILE, else on ./{DEFAULT_CONFIG}, else on the built-in
 harbour; targets and all other options are Snakemake's, and `--profile slurm` submits to SLURM"""
 
@@ -26,7 +26,7 @@ def main() -> None:
     init.add_argument("file", nargs="?", type=Path, default=Path(DEFAULT_CONFIG), help="default: %(default)s")
     init.set_defaults(run=lambda arguments: write_config(arguments.file))
     commands.add_parser("run", help=RUN_HELP)
-    add_commands(commands)
+    add_scoring_commands(commands)
     arguments = parser.parse_args()
     try:
         arguments.run(arguments)
@@ -64,3 +64,84 @@ def snakemake_arguments(given: list[str]) -> list[str]:
         ]
     # Last of ours, since --configfile would take a target that follows it for a second file.
     return [*defaults, "--snakefile", str(WORKFLOW_ROOT / "Snakefile"), *given]
+
+
+def add_scoring_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    score = commands.add_parser("score", help="apply a saved model to new AIS files")
+    similar = commands.add_parser("similar", help="list and plot the most similar segments of other voyages")
+    for parser in (score, similar):
+        parser.add_argument("model", type=Path, metavar="MODEL", help="a folder such as results/<name>/model")
+
+    score.add_argument("files", nargs="+", metavar="FILES", help="AIS files, folders or globs, in any supported format")
+    score.add_argument("--out", type=Path, required=True, metavar="DIR", help="where the tables and the report go")
+    score.add_argument("--timezone", help="of stamps that carry no zone; default: as in training")
+    score.add_argument("--date-order", choices=["day_first", "month_first"], help="default: as in training")
+    score.add_argument("--columns", nargs="*", metavar="OURS=YOURS", help="such as mmsi=id; default: as in training")
+    score.add_argument("--vessels", type=Path, metavar="FILE", help="a register that fills what the broadcasts lack")
+    score.set_defaults(run=run_score)
+
+    similar.add_argument("--mmsi", type=int, required=True)
+    similar.add_argument(
+        "--at", required=True, metavar="TIME", help="such as 2025-11-03T14:20; UTC unless it has a zone"
+    )
+    similar.add_argument("--scored", type=Path, metavar="DIR", help="also search this output of `wakescope score`")
+    similar.add_argument("--only", choices=["archive", "scored"], help="take the matches from one of the two")
+    similar.add_argument("--count", type=int, default=10, help="how many matches; default: %(default)s")
+    similar.add_argument("--plot", type=Path, metavar="FILE", help="PNG, PDF or SVG; default: similar-MMSI-TIME.png")
+    similar.set_defaults(run=run_similar)
+
+
+def run_score(arguments: argparse.Namespace) -> None:
+    from wakescope.report.sections.scoring import write_scoring_report
+    from wakescope.scoring.model import Model
+    from wakescope.scoring.score import score
+    from wakescope.scoring.scores import check_out_folder
+
+    reading = {"timezone": arguments.timezone, "date_order": arguments.date_order, "vessels": arguments.vessels}
+    if arguments.columns is not None:
+        if not all("=" in pair for pair in arguments.columns):
+            raise InputError("Write `--columns` as pairs, such as: --columns mmsi=id timestamp=time")
+        reading["columns"] = dict(pair.split("=", 1) for pair in arguments.columns)
+    check_out_folder(arguments.out)
+    for folder in filter(Path.is_dir, map(Path, arguments.files)):
+        if arguments.out.resolve().is_relative_to(folder.resolve()):
+            raise InputError(f"Give `--out` a folder outside {folder}, or the scores would be read as AIS next time.")
+    model = Model(arguments.model)
+    scores = score(model, arguments.files, **{key: value for key, value in reading.items() if value is not None})
+    scores.save(arguments.out)
+    print(*write_scoring_report(model, scores, arguments.out / "report.html"), sep="\n")
+    print(f"See {arguments.out / 'report.html'}")
+
+
+def run_similar(arguments: argparse.Namespace) -> None:
+    import polars as pl
+
+    from wakescope.report.voyage_charts import similar_figure
+    from wakescope.scoring.model import Model
+    from wakescope.scoring.scores import Scores
+    from wakescope.scoring.similar import SegmentIndex, as_utc
+    from wakescope.storage.atomic import atomic_file
+
+    at = as_utc(arguments.at)
+    plot = arguments.plot or Path(f"similar-{arguments.mmsi}-{at:%Y%m%dT%H%M}.png")
+    if plot.suffix.lower() not in (".png", ".pdf", ".svg"):
+        raise InputError(f"`--plot {plot}` must end in .png, .pdf or .svg.")
+    if not 1 <= arguments.count <= MAX_SIMILAR:
+        raise InputError(f"`--count` must be from 1 to {MAX_SIMILAR}.")
+    if arguments.only == "scored" and not arguments.scored:
+        raise InputError("`--only scored` needs `--scored DIR`.")
+
+    model = Model(arguments.model)
+    index = SegmentIndex.of(model, Scores.load(arguments.scored) if arguments.scored else None)
+    found = index.similar(arguments.mmsi, at, arguments.count, arguments.only)
+    listed = found.with_row_index("rank").select(
+        *("rank", "distance", "mmsi", "name", "ship_group"),
+        pl.col("start").dt.strftime("%Y-%m-%d %H:%M:%S").alias("start (UTC)"),
+        *("behaviour", "source"),
+    )
+    with pl.Config(tbl_rows=-1, tbl_cols=-1, tbl_width_chars=-1, fmt_str_lengths=80, float_precision=3) as config:
+        config.set_tbl_formatting("MARKDOWN").set_tbl_hide_dataframe_shape().set_tbl_hide_column_data_types()
+        print(listed.with_columns(pl.col(pl.String).str.replace_all(r"\p{C}", "?")))  # terminals obey control codes
+    with atomic_file(plot) as partial:
+        similar_figure(model, index, found).savefig(partial, dpi=120)
+    print(f"Rank 0 is the segment asked for{' (simulated data)' * model.settings.simulated}. See {plot}")

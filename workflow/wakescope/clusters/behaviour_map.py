@@ -8,8 +8,8 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from wakescope.clusters.distances import Metric, as_points, nearest_targets, squared_distance_blocks
 from wakescope.errors import InputError
+from wakescope.matching.neighbours import Metric, as_points, nearest_targets, squared_distance_blocks
 from wakescope.storage.atomic import atomic_folder
 from wakescope.storage.records import read_record, write_record
 

@@ -8,8 +8,8 @@ from sklearn.metrics import adjusted_rand_score, fowlkes_mallows_score, normaliz
 
 from wakescope.clusters.behaviour_map import NOISE
 from wakescope.clusters.tables import GROUPS_ALONE, KEYS, clusterings
-from wakescope.labels.costs import cost_matrix
-from wakescope.labels.scores import Trial, score_trials
+from wakescope.matching.accuracy import MappingSplit, score_mappings
+from wakescope.matching.costs import cost_matrix
 
 CONFOUNDS = {
     "month": pl.col("start").dt.month(),
@@ -94,8 +94,8 @@ def with_true_behaviour(segments: pl.DataFrame, voyages: pl.DataFrame) -> pl.Dat
 
 
 def _scores(members: pl.DataFrame, column: str, seed: int) -> pl.DataFrame:
-    trial = Trial.on_all(members["cluster"].cast(pl.Int64).to_numpy())
-    return score_trials([trial], members[column], members["mmsi"].to_numpy(), SHUFFLES, seed)
+    split = MappingSplit.on_all(members["cluster"].cast(pl.Int64).to_numpy())
+    return score_mappings([split], members[column], members["mmsi"].to_numpy(), SHUFFLES, seed)
 
 
 def _table(rows: list, texts: list[str], numbers: list[str]) -> pl.DataFrame:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from wakescope.clusters.behaviour_map import NOISE
-from wakescope.clusters.distances import as_points, squared_distance_blocks
 from wakescope.clusters.spanning_tree import all_points_core_distances, spanning_tree
+from wakescope.matching.neighbours import as_points, squared_distance_blocks
 
 STRIPE_ROWS = 512
 

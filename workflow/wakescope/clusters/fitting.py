@@ -10,10 +10,16 @@ from sklearn.metrics import adjusted_rand_score
 from wakescope.clusters.behaviour_map import NOISE, BehaviourMap, fit_map
 from wakescope.clusters.measures import measure, why_undefined
 from wakescope.clusters.methods.base import Method, Parameters
-from wakescope.clusters.methods.registry import METHODS
+from wakescope.clusters.methods.finch import FINCH
+from wakescope.clusters.methods.hdbscan import HDBSCAN
+from wakescope.clusters.methods.leiden import LEIDEN
+from wakescope.clusters.methods.vbgmm import VBGMM
 from wakescope.clusters.space import Space
 from wakescope.clusters.tuning import Trial, Tuned, tune
 from wakescope.settings.clusters import ClusterSettings
+
+# By the name of their group of settings.
+METHODS = {"leiden": LEIDEN, "hdbscan": HDBSCAN, "vbgmm": VBGMM, "finch": FINCH}
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from sklearn.metrics import calinski_harabasz_score, silhouette_score
 
 from wakescope.clusters.behaviour_map import NOISE
 from wakescope.clusters.dbcv import dbcv
-from wakescope.clusters.distances import Metric, from_centres, squared_distance_blocks
 from wakescope.clusters.space import Space
+from wakescope.matching.neighbours import Metric, from_centres, squared_distance_blocks
 from wakescope.settings.clusters import MeasureSettings
 
 WORKING_MB = 64

@@ -34,7 +34,7 @@ def names_template(typical: pl.DataFrame, names: dict[int, str], descriptions: d
     """A row for each cluster, with its present name if it has one."""
     clusters = typical.group_by("cluster", maintain_order=True).agg(examples=example_text())
     return clusters.select(
-        pl.Series("name", [_inert(names.get(cluster)) for cluster in clusters["cluster"]], pl.String),
+        pl.Series("name", [escape_formula(names.get(cluster)) for cluster in clusters["cluster"]], pl.String),
         "cluster",
         pl.Series("description", [descriptions.get(cluster) for cluster in clusters["cluster"]], pl.String),
         *(
@@ -109,13 +109,13 @@ def attach_names(entries: list[Entry], segments: pl.DataFrame) -> tuple[dict[int
                 f" It names {cluster}, which holds {votes[cluster]} of {votes.total()}."
             )
     names = {cluster: list(dict.fromkeys(claimed)) for cluster, claimed in sorted(claims.items())}
-    for cluster, rivals in names.items():
-        if len(rivals) > 1:
-            quoted = " and ".join(f'"{name}"' for name in rivals)
+    for cluster, shared in names.items():
+        if len(shared) > 1:
+            quoted = " and ".join(f'"{name}"' for name in shared)
             messages.append(f"{quoted} point to the same behaviour, {cluster}, which bears these names together.")
-    return {cluster: " / ".join(rivals) for cluster, rivals in names.items()}, messages
+    return {cluster: " / ".join(shared) for cluster, shared in names.items()}, messages
 
 
-def _inert(name: str | None) -> str | None:
+def escape_formula(name: str | None) -> str | None:
     """A spreadsheet would run a cell that begins like a formula."""
     return f"'{name}" if name and name[0] in "=+@-" else name

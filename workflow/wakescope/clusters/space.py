@@ -10,8 +10,8 @@ from scipy import sparse
 from scipy.spatial.distance import pdist
 from sklearn.neighbors import NearestNeighbors
 
-from wakescope.clusters.distances import Metric, as_points
 from wakescope.clusters.spanning_tree import spanning_tree
+from wakescope.matching.neighbours import Metric, as_points
 from wakescope.storage.atomic import atomic_folder
 from wakescope.storage.records import read_record, write_record
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from wakescope.clusters.behaviour_map import BehaviourMap
-from wakescope.clusters.distances import as_points, from_centres
+from wakescope.matching.neighbours import as_points, from_centres
 
 ASSIGNED_ROWS = 20_000
 KEYS = ["representation", "method"]

@@ -7,9 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from wakescope.encoders.blueprint import Blueprint
-from wakescope.encoders.networks import Batch
+from wakescope.encoders.config import EncoderConfig
+from wakescope.encoders.networks import PatchBatch
 from wakescope.encoders.patches import merge_steps
+from wakescope.errors import InputError
+from wakescope.features.store import SegmentStore
 
 READ_BATCH = 256
 CPU_CACHE_BYTES = 2**29
@@ -17,12 +19,7 @@ GPU_CACHE_SHARE = 0.5  # of the memory that is free
 
 
 class Store(Protocol):
-    """What training needs of `features.store.SegmentStore`."""
-
-    @property
-    def steps(self) -> int: ...
-
-    def layout(self, feature_set: str) -> Any: ...
+    """A `SegmentStore`, or anything else that gives its batches."""
 
     def batch(self, rows: np.ndarray, feature_set: str) -> tuple[np.ndarray, np.ndarray]: ...
 
@@ -31,32 +28,38 @@ def best_device() -> torch.device:
     return torch.device("cuda", 0) if torch.cuda.is_available() else torch.device("cpu")
 
 
-def draw_blueprint(name: str, settings: dict[str, Any], store: Store, feature_set: str, seed: int) -> Blueprint:
+def encoder_config(
+    name: str, settings: dict[str, Any], store: SegmentStore, feature_set: str, seed: int
+) -> EncoderConfig:
     layout = store.layout(feature_set)
     groups = layout.mask_groups(settings["mask_groups"]).values() if "mask_groups" in settings else []
-    return Blueprint(name, settings, feature_set, store.steps, list(layout.columns), [list(g) for g in groups], seed)
+    return EncoderConfig(
+        name, settings, feature_set, store.steps, list(layout.columns), [list(g) for g in groups], seed
+    )
 
 
-class Segments:
-    """Some rows of a store, as one blueprint reads them. Iterating gives them all once, in order."""
+class SegmentLoader:
+    """Some rows of a store, as one config reads them. Iterating gives them all once, in order."""
 
-    def __init__(self, store: Store, blueprint: Blueprint, rows: np.ndarray, targets: np.ndarray | None = None) -> None:
-        self.store, self.blueprint, self.rows = store, blueprint, rows
+    def __init__(
+        self, store: Store, config: EncoderConfig, rows: np.ndarray, targets: np.ndarray | None = None
+    ) -> None:
+        self.store, self.config, self.rows = store, config, rows
         self.targets = np.zeros(len(rows), np.int64) if targets is None else targets.astype(np.int64)
         self.device = best_device()
-        self.held: Batch | None = None
+        self.held: PatchBatch | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __iter__(self) -> Iterator[Batch]:
+    def __iter__(self) -> Iterator[PatchBatch]:
         for start in range(0, len(self), READ_BATCH):
             part = slice(start, start + READ_BATCH)
-            yield self._read(part) if self.held is None else Batch(*(tensor[part] for tensor in self.held))
+            yield self._read(part) if self.held is None else PatchBatch(*(tensor[part] for tensor in self.held))
 
-    def hold(self) -> "Segments":
+    def hold(self) -> "SegmentLoader":
         """Keep these segments on the device, if they fit."""
-        shape = (len(self), self.blueprint.patches, len(self.blueprint.columns))
+        shape = (len(self), self.config.patches, len(self.config.columns))
         room = CPU_CACHE_BYTES if self.device.type == "cpu" else GPU_CACHE_SHARE * torch.cuda.mem_get_info()[0]
         if self.held is None and 4 * np.prod(shape) <= room:
             x = torch.empty(shape, device=self.device)
@@ -64,20 +67,26 @@ class Segments:
             for x_part, valid_part, batch in zip(x.split(READ_BATCH), valid.split(READ_BATCH), self, strict=False):
                 x_part.copy_(batch.x)
                 valid_part.copy_(batch.valid)
-            self.held = Batch(x, valid, self.to_device(self.targets))
+            self.held = PatchBatch(x, valid, self.to_device(self.targets))
         return self
 
-    def batches(self, order: np.ndarray) -> Iterable[Batch]:
+    def batches(self, order: np.ndarray) -> Iterable[PatchBatch]:
         """A batch for each row of `order`, which holds places in `rows`."""
         if (held := self.held) is None:
             return map(self._read, order)
-        return (Batch(*(tensor.index_select(0, places) for tensor in held)) for places in self.to_device(order))
+        return (PatchBatch(*(tensor.index_select(0, places) for tensor in held)) for places in self.to_device(order))
 
     def to_device(self, array: np.ndarray) -> Tensor:
         tensor = torch.from_numpy(array)
         return tensor if self.device.type == "cpu" else tensor.pin_memory().to(self.device, non_blocking=True)
 
-    def _read(self, places: np.ndarray | slice) -> Batch:
-        x, valid = map(self.to_device, self.store.batch(self.rows[places], self.blueprint.feature_set))
-        patches = merge_steps(x, valid, self.blueprint.settings["patch_steps"])
-        return Batch(*patches, self.to_device(self.targets[places]))
+    def _read(self, places: np.ndarray | slice) -> PatchBatch:
+        x, valid = map(self.to_device, self.store.batch(self.rows[places], self.config.feature_set))
+        if x.shape[1:] != (self.config.steps, len(self.config.columns)):
+            raise InputError(
+                f"This encoder takes {self.config.steps} steps of {len(self.config.columns)} "
+                f"`{self.config.feature_set}` columns, not {tuple(x.shape[1:])}. It was trained with other maps or "
+                "feature settings."
+            )
+        patches = merge_steps(x, valid, self.config.settings["patch_steps"])
+        return PatchBatch(*patches, self.to_device(self.targets[places]))

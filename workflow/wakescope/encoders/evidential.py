@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
-from wakescope.encoders.blueprint import Blueprint
+from wakescope.encoders.config import EncoderConfig
 from wakescope.encoders.patches import time_mean
 from wakescope.encoders.reconstruction import Reconstruction, element_mean
 
@@ -41,9 +41,9 @@ def uncertainties(output: Tensor, valid: Tensor) -> Tensor:
 class Evidential(Reconstruction):
     outputs_per_column = 4
 
-    def __init__(self, blueprint: Blueprint) -> None:
-        super().__init__(blueprint)
-        self.evidence_weight = blueprint.settings["evidence_weight"]
+    def __init__(self, config: EncoderConfig) -> None:
+        super().__init__(config)
+        self.evidence_weight = config.settings["evidence_weight"]
 
     def loss(self, output: Tensor, x: Tensor, valid: Tensor, hidden: Tensor | None, environment: Tensor) -> Tensor:
         mean, v, alpha, beta = nig_parameters(output)

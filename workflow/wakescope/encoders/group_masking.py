@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from wakescope.encoders.blueprint import Blueprint
+from wakescope.encoders.config import EncoderConfig
 from wakescope.encoders.patches import without_padding
 from wakescope.encoders.reconstruction import Reconstruction
 from wakescope.errors import InputError
@@ -22,17 +22,17 @@ def risk_variance(risks: Tensor, environment: Tensor) -> Tensor:
 class GroupMasking(Reconstruction):
     membership: Tensor
 
-    def __init__(self, blueprint: Blueprint) -> None:
-        super().__init__(blueprint)
-        groups = blueprint.mask_groups
+    def __init__(self, config: EncoderConfig) -> None:
+        super().__init__(config)
+        groups = config.mask_groups
         if len(groups) < 2:
             raise InputError(
-                f"Setting `models.{blueprint.name}.mask_groups`: the `{blueprint.feature_set}` features form "
+                f"Setting `models.{config.name}.mask_groups`: the `{config.feature_set}` features form "
                 "fewer than two groups, so nothing would be left to rebuild a hidden group from."
             )
-        self.hidden_groups = min(max(round(blueprint.settings["mask_rate"] * len(groups)), 1), len(groups) - 1)
-        self.rex_weight = blueprint.settings["rex_weight"]
-        membership = torch.zeros(len(groups), len(blueprint.columns), dtype=torch.bool)
+        self.hidden_groups = min(max(round(config.settings["mask_rate"] * len(groups)), 1), len(groups) - 1)
+        self.rex_weight = config.settings["rex_weight"]
+        membership = torch.zeros(len(groups), len(config.columns), dtype=torch.bool)
         for group, columns in enumerate(groups):
             membership[group, columns] = True
         self.register_buffer("membership", membership, persistent=False)

@@ -6,18 +6,26 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from wakescope.encoders.batches import READ_BATCH, Segments
+from wakescope.encoders.batches import READ_BATCH, SegmentLoader, Store
 from wakescope.encoders.evidential import uncertainties
-from wakescope.encoders.faults import REMEDY, Diverged
 from wakescope.encoders.networks import Autoencoder, Classifier, Network
+from wakescope.errors import InputError
 from wakescope.jobs import progress
+
+REMEDY = "Lower `training.learning_rate` (or `finetune_learning_rate`), or look for wild values."
+
+
+class Diverged(InputError):
+    """A loss or an output became NaN or infinite. A search for sizes survives it, and any other job stops."""
 
 
 @torch.no_grad()
-def _apply(function: Callable[[Tensor, Tensor], Tensor], networks: Sequence[Network], segments: Segments) -> np.ndarray:
+def _apply(
+    function: Callable[[Tensor, Tensor], Tensor], networks: Sequence[Network], segments: SegmentLoader
+) -> np.ndarray:
     for network in networks:
         network.to(segments.device).eval()
-    results = np.empty(0)
+    results = np.empty(0, np.float32)
     for index, batch in enumerate(progress(segments, "batches", -(-len(segments) // READ_BATCH))):
         result = _finite(function(batch.x, batch.valid), segments).cpu().numpy()
         if index == 0:
@@ -26,18 +34,20 @@ def _apply(function: Callable[[Tensor, Tensor], Tensor], networks: Sequence[Netw
     return results
 
 
-def _finite(output: Tensor, segments: Segments) -> Tensor:
+def _finite(output: Tensor, segments: SegmentLoader) -> Tensor:
     if not output.isfinite().all():
-        name, feature_set = segments.blueprint.name, segments.blueprint.feature_set
+        name, feature_set = segments.config.name, segments.config.feature_set
         raise Diverged(f"`{name}` on the `{feature_set}` features gives NaN or infinity. {REMEDY}")
     return output
 
 
-def embed(network: Network, segments: Segments) -> np.ndarray:
-    return _apply(network.embed, [network], segments)
+def embed(network: Network, store: Store, rows: np.ndarray) -> np.ndarray:
+    """[rows, width]."""
+    embeddings = _apply(network.embed, [network], SegmentLoader(store, network.config, rows))
+    return embeddings.reshape(len(rows), network.encoder.width)
 
 
-def classify(classifiers: Sequence[Classifier], segments: Segments) -> np.ndarray:
+def classify(classifiers: Sequence[Classifier], segments: SegmentLoader) -> np.ndarray:
     """[segments, classifiers]. Several share each batch, so that the store is read once."""
 
     def classes(x: Tensor, valid: Tensor) -> Tensor:
@@ -47,13 +57,13 @@ def classify(classifiers: Sequence[Classifier], segments: Segments) -> np.ndarra
     return _apply(classes, classifiers, segments)
 
 
-def uncertainty(network: Autoencoder, segments: Segments) -> np.ndarray:
+def uncertainty(network: Autoencoder, segments: SegmentLoader) -> np.ndarray:
     """[segments, 2]: an evidential autoencoder's aleatoric and epistemic uncertainty."""
     return _apply(lambda x, valid: uncertainties(network.rebuild(x, valid), valid), [network], segments)
 
 
 @torch.no_grad()
-def mean_loss(network: Network, segments: Segments) -> float:
+def mean_loss(network: Network, segments: SegmentLoader) -> float:
     """Masks and noise are the same at every call, so that epochs can be compared."""
     network.to(segments.device).eval()
     torch.manual_seed(0)

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from wakescope.encoders.batches import Segments
-from wakescope.encoders.faults import REMEDY, Diverged
+from wakescope.encoders.batches import SegmentLoader
+from wakescope.encoders.inference import REMEDY, Diverged
 from wakescope.encoders.networks import Network
 from wakescope.encoders.resume import Checkpoints, History, fingerprint
 from wakescope.encoders.saved import copy_weights
@@ -23,7 +23,7 @@ BEST = "best."
 
 def fit(
     network: Network,
-    train: Segments,
+    train: SegmentLoader,
     validate: Callable[[], float],
     training: dict[str, Any],
     checkpoints: Checkpoints,
@@ -33,9 +33,9 @@ def fit(
 
     Each epoch seeds itself, so a run that resumes ends exactly as an unbroken one does.
     """
-    blueprint = network.blueprint
+    config = network.config
     start = [tensor.numpy() for tensor in copy_weights(network).values()]
-    key = fingerprint(asdict(blueprint), training, train.device.type, train.rows, train.targets, *start)
+    key = fingerprint(asdict(config), training, train.device.type, train.rows, train.targets, *start)
     fabric = open_fabric(train.device, training["mixed_precision"])
     stepper = Stepper(network, fabric, training)
     saved, history = checkpoints.load(key)
@@ -43,12 +43,12 @@ def fit(
     if history:
         stepper.restore(saved)
         log.info("resuming after epoch %d", len(history))
-    for epoch in progress(range(len(history), training["max_epochs"]), blueprint.name):
+    for epoch in progress(range(len(history), training["max_epochs"]), config.name):
         steps_left = (training["max_steps"] or math.inf) - sum(done["steps"] for done in history)
         if steps_left <= 0 or (history and epoch - 1 - best_epoch(history) >= training["patience"]):
             break
-        random = np.random.default_rng([blueprint.seed, epoch])
-        order = shuffled_batches(len(train), blueprint.settings["batch_size"], training["min_epoch_steps"], random)
+        random = np.random.default_rng([config.seed, epoch])
+        order = shuffled_batches(len(train), config.settings["batch_size"], training["min_epoch_steps"], random)
         order = order[: int(min(steps_left, len(order)))]
         torch.manual_seed(random.integers(2**62))
         loss = run_epoch(stepper, train.hold(), order)
@@ -56,7 +56,7 @@ def fit(
             score = validate() if math.isfinite(loss) else math.nan
         if not math.isfinite(score):
             raise Diverged(
-                f"The loss of `{blueprint.name}` on the `{blueprint.feature_set}` features is NaN or infinite in epoch "
+                f"The loss of `{config.name}` on the `{config.feature_set}` features is NaN or infinite in epoch "
                 f"{epoch + 1}. {REMEDY}"
             )
         history.append({"steps": len(order), "train_loss": loss, "validation": score})
@@ -82,7 +82,7 @@ def shuffled_batches(count: int, batch_size: int, min_steps: int, random: np.ran
     return shuffles.ravel()[:size].reshape(-1, batch_size)
 
 
-def run_epoch(stepper: Stepper, train: Segments, order: np.ndarray) -> float:
+def run_epoch(stepper: Stepper, train: SegmentLoader, order: np.ndarray) -> float:
     """The mean loss. Reading it is the epoch's one wait for the device."""
     stepper.network.train()
     stepper.loss_sum.zero_()

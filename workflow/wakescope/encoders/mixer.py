@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn.functional import relu
 from torch.nn.utils.parametrizations import spectral_norm
 
-from wakescope.encoders.blueprint import Blueprint
+from wakescope.encoders.config import EncoderConfig
 from wakescope.encoders.patches import time_mean, without_padding
 
 
@@ -52,13 +52,13 @@ class MixerBlock(nn.Module):
 
 
 class ListEncoder(nn.Module):
-    def __init__(self, blueprint: Blueprint) -> None:
+    def __init__(self, config: EncoderConfig) -> None:
         super().__init__()
-        width, dropout, layers = (blueprint.settings[name] for name in ("width", "dropout", "encoder_layers"))
+        width, dropout, layers = (config.settings[name] for name in ("width", "dropout", "encoder_layers"))
         self.width = 2 * width
-        self.project = nn.Linear(len(blueprint.columns), width)
+        self.project = nn.Linear(len(config.columns), width)
         self.time_first, self.features_first = (
-            nn.ModuleList(MixerBlock(blueprint.patches, width, dropout, time_first=order) for _ in range(layers))
+            nn.ModuleList(MixerBlock(config.patches, width, dropout, time_first=order) for _ in range(layers))
             for order in (True, False)
         )
 

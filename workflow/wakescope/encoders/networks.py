@@ -6,15 +6,29 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from wakescope.encoders.blueprint import Blueprint
+from wakescope.encoders.config import EncoderConfig
 from wakescope.encoders.evidential import Evidential
 from wakescope.encoders.group_masking import GroupMasking
 from wakescope.encoders.mixer import ListEncoder
 from wakescope.encoders.patches import time_mean, without_padding
 from wakescope.encoders.reconstruction import Reconstruction
-from wakescope.encoders.stepwise_decoder import StepwiseDecoder
 from wakescope.encoders.tcn import TcnEncoder
 from wakescope.encoders.transformer import TransformerDecoder, TransformerEncoder
+
+
+class StepwiseDecoder(nn.Module):
+    """For encoders without attention: the same dense layers at every step; one layer is a linear map."""
+
+    def __init__(self, config: EncoderConfig, width: int, outputs: int) -> None:
+        super().__init__()
+        hidden = [
+            nn.Sequential(nn.Linear(width, width), nn.ReLU()) for _ in range(config.settings["decoder_layers"] - 1)
+        ]
+        self.layers = nn.Sequential(*hidden, nn.Linear(width, outputs))
+
+    def forward(self, memory: Tensor, valid: Tensor) -> Tensor:
+        return self.layers(memory)
+
 
 PARTS: dict[str, tuple[Any, Any, type[Reconstruction]]] = {
     "gmae_rex": (TransformerEncoder, TransformerDecoder, GroupMasking),
@@ -26,31 +40,31 @@ PARTS: dict[str, tuple[Any, Any, type[Reconstruction]]] = {
 }
 
 
-class Batch(NamedTuple):
+class PatchBatch(NamedTuple):
     x: Tensor  # [segments, patches, columns]
     valid: Tensor  # [segments, patches]
     target: Tensor  # each segment's environment when pretraining, its class when fine-tuning
 
 
 class Network(nn.Module):
-    """Holds the backbone. Subclasses add what trains it; calling one with a `Batch`'s tensors gives the loss."""
+    """Holds the backbone. Subclasses add what trains it; calling one with a `PatchBatch`'s tensors gives the loss."""
 
-    def __init__(self, blueprint: Blueprint) -> None:
+    def __init__(self, config: EncoderConfig) -> None:
         super().__init__()
-        torch.manual_seed(blueprint.seed)
-        self.blueprint = blueprint
-        self.encoder = PARTS[blueprint.name][0](blueprint)
+        torch.manual_seed(config.seed)
+        self.config = config
+        self.encoder = PARTS[config.name][0](config)
 
     def embed(self, x: Tensor, valid: Tensor) -> Tensor:
         return time_mean(self.encoder(x, valid).float(), valid)
 
 
 class Autoencoder(Network):
-    def __init__(self, blueprint: Blueprint) -> None:
-        super().__init__(blueprint)
-        _, decoder, objective = PARTS[blueprint.name]
-        self.objective = objective(blueprint)
-        self.decoder = decoder(blueprint, self.encoder.width, len(blueprint.columns) * objective.outputs_per_column)
+    def __init__(self, config: EncoderConfig) -> None:
+        super().__init__(config)
+        _, decoder, objective = PARTS[config.name]
+        self.objective = objective(config)
+        self.decoder = decoder(config, self.encoder.width, len(config.columns) * objective.outputs_per_column)
 
     def rebuild(self, x: Tensor, valid: Tensor) -> Tensor:
         return self.decoder(self.encoder(x, valid), valid).float()
@@ -64,8 +78,8 @@ class Autoencoder(Network):
 class Classifier(Network):
     class_weights: Tensor
 
-    def __init__(self, blueprint: Blueprint, classes: int) -> None:
-        super().__init__(blueprint)
+    def __init__(self, config: EncoderConfig, classes: int) -> None:
+        super().__init__(config)
         self.head = nn.Linear(self.encoder.width, classes)
         self.register_buffer("class_weights", torch.ones(classes))
 

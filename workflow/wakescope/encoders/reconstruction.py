@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from wakescope.encoders.blueprint import Blueprint
+from wakescope.encoders.config import EncoderConfig
 from wakescope.encoders.patches import without_padding
 
 
@@ -16,9 +16,9 @@ class Reconstruction(nn.Module):
 
     outputs_per_column = 1
 
-    def __init__(self, blueprint: Blueprint) -> None:
+    def __init__(self, config: EncoderConfig) -> None:
         super().__init__()
-        self.noise = blueprint.settings.get("noise", 0)
+        self.noise = config.settings.get("noise", 0)
 
     def corrupt(self, x: Tensor) -> tuple[Tensor, Tensor | None]:
         """The encoder's input, and which columns of each segment were hidden, if any."""

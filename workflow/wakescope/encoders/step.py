@@ -9,7 +9,7 @@ from lightning.fabric.plugins.environments import LightningEnvironment
 from torch import Tensor, nn
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
-from wakescope.encoders.networks import Batch, Network
+from wakescope.encoders.networks import Network, PatchBatch
 
 WARM_UP_STEPS = 3
 
@@ -47,7 +47,7 @@ class Stepper:
             self.loss = torch.compile(network, dynamic=False)
         self.graph: torch.cuda.CUDAGraph | None = None
 
-    def __call__(self, batch: Batch) -> None:
+    def __call__(self, batch: PatchBatch) -> None:
         if not self.use_graph:
             self._step(batch)
             return
@@ -68,7 +68,7 @@ class Stepper:
         for name, tensor in self.state().items():
             tensor.copy_(saved[name])
 
-    def _step(self, batch: Batch) -> None:
+    def _step(self, batch: PatchBatch) -> None:
         with self.fabric.autocast():
             loss = self.loss(*batch)
         gradients = torch.autograd.grad(loss, self.parameters)
@@ -76,9 +76,9 @@ class Stepper:
         self.optimiser.step()
         self.loss_sum += loss.detach()
 
-    def _capture(self, batch: Batch) -> torch.cuda.CUDAGraph:
+    def _capture(self, batch: PatchBatch) -> torch.cuda.CUDAGraph:
         """Warming up takes real steps, which are undone afterwards."""
-        self.graph_inputs = Batch(*(tensor.clone() for tensor in batch))
+        self.graph_inputs = PatchBatch(*(tensor.clone() for tensor in batch))
         before, random_state = {name: t.clone() for name, t in self.state().items()}, torch.cuda.get_rng_state()
         stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
         stream.wait_stream(torch.cuda.current_stream())

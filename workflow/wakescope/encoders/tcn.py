@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 from torch.nn.functional import pad, relu
 
-from wakescope.encoders.blueprint import Blueprint
+from wakescope.encoders.config import EncoderConfig
 from wakescope.encoders.patches import without_padding
 
 
@@ -22,11 +22,11 @@ class CausalBlock(nn.Module):
 
 
 class TcnEncoder(nn.Module):
-    def __init__(self, blueprint: Blueprint) -> None:
+    def __init__(self, config: EncoderConfig) -> None:
         super().__init__()
-        settings = blueprint.settings
+        settings = config.settings
         self.width = settings["width"]
-        self.project = nn.Linear(len(blueprint.columns), self.width)
+        self.project = nn.Linear(len(config.columns), self.width)
         self.blocks = nn.Sequential(
             *(
                 CausalBlock(self.width, settings["kernel_steps"], 2**depth, settings["dropout"])

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear, relu, scaled_dot_product_attention
 
-from wakescope.encoders.blueprint import Blueprint
+from wakescope.encoders.config import EncoderConfig
 from wakescope.encoders.patches import without_padding
 
 
@@ -65,20 +65,20 @@ class DecoderLayer(EncoderLayer):
         return self.norm3(x + self.feedforward(x))
 
 
-def _layers(layer: type[EncoderLayer], count: int, blueprint: Blueprint) -> nn.ModuleList:
-    sizes = {name: blueprint.settings[name] for name in ("width", "heads", "feedforward_width", "dropout")}
+def _layers(layer: type[EncoderLayer], count: int, config: EncoderConfig) -> nn.ModuleList:
+    sizes = {name: config.settings[name] for name in ("width", "heads", "feedforward_width", "dropout")}
     return nn.ModuleList(layer(**sizes) for _ in range(count))
 
 
 class TransformerEncoder(nn.Module):
     positions: Tensor
 
-    def __init__(self, blueprint: Blueprint) -> None:
+    def __init__(self, config: EncoderConfig) -> None:
         super().__init__()
-        self.width = blueprint.settings["width"]
-        self.project = nn.Linear(len(blueprint.columns), self.width)
-        self.layers = _layers(EncoderLayer, blueprint.settings["encoder_layers"], blueprint)
-        self.register_buffer("positions", sinusoidal_positions(blueprint.patches, self.width), persistent=False)
+        self.width = config.settings["width"]
+        self.project = nn.Linear(len(config.columns), self.width)
+        self.layers = _layers(EncoderLayer, config.settings["encoder_layers"], config)
+        self.register_buffer("positions", sinusoidal_positions(config.patches, self.width), persistent=False)
 
     def forward(self, x: Tensor, valid: Tensor) -> Tensor:
         z = self.project(without_padding(x, valid)) + self.positions
@@ -92,11 +92,11 @@ class TransformerDecoder(nn.Module):
 
     positions: Tensor
 
-    def __init__(self, blueprint: Blueprint, width: int, outputs: int) -> None:
+    def __init__(self, config: EncoderConfig, width: int, outputs: int) -> None:
         super().__init__()
-        self.layers = _layers(DecoderLayer, blueprint.settings["decoder_layers"], blueprint)
+        self.layers = _layers(DecoderLayer, config.settings["decoder_layers"], config)
         self.project = nn.Linear(width, outputs)
-        self.register_buffer("positions", sinusoidal_positions(blueprint.patches, width), persistent=False)
+        self.register_buffer("positions", sinusoidal_positions(config.patches, width), persistent=False)
 
     def forward(self, memory: Tensor, valid: Tensor) -> Tensor:
         z = self.positions.repeat(len(memory), 1, 1)

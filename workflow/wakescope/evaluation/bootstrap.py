@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtr, stdtrit
 
-from wakescope.evaluation.metrics import METRICS
+from wakescope.encoders.metrics import METRICS
 
 # A bootstrap over fewer vessels says little, and what it says is too narrow.
 MIN_BOOTSTRAP_VESSELS = 5

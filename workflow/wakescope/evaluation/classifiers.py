@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from wakescope.encoders.batches import Segments, Store
+from wakescope.encoders.batches import SegmentLoader, Store
 from wakescope.encoders.inference import classify
 from wakescope.encoders.networks import Classifier
 from wakescope.encoders.saved import load_network
@@ -18,13 +18,13 @@ def predict_classifiers(folders: list[str], store: Store, rows: np.ndarray) -> P
     for folder in folders:
         record, classifier = read_run(folder), load_network(folder)
         assert isinstance(classifier, Classifier)
-        blueprint = classifier.blueprint
-        run = Run(blueprint.name, blueprint.feature_set, record["stage"], record["percent"], blueprint.seed)
+        config = classifier.config
+        run = Run(config.name, config.feature_set, record["stage"], record["percent"], config.seed)
         by_features[run.feature_set][run] = classifier
 
     predictions: Predictions = {}
     for runs in by_features.values():
         classifiers = list(runs.values())
-        predicted = classify(classifiers, Segments(store, classifiers[0].blueprint, rows))
+        predicted = classify(classifiers, SegmentLoader(store, classifiers[0].config, rows))
         predictions.update(zip(runs, predicted.T, strict=True))
     return predictions

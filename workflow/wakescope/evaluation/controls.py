@@ -6,30 +6,14 @@ from typing import Any
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from wakescope.evaluation.metrics import score
+from wakescope.encoders.metrics import score
 from wakescope.evaluation.predictions import Predictions, Run
 from wakescope.features.store import SegmentStore
-from wakescope.jobs import progress
 from wakescope.segments.examples import Examples, class_weights
+from wakescope.segments.statistics import column_statistics
 
-READ_BATCH = 256
-STATISTICS = 4
 TREE_COLUMN_SHARE = 0.3
 TREE_BINS = 63
-
-
-def column_statistics(store: SegmentStore, rows: np.ndarray, feature_set: str) -> np.ndarray:
-    """[segments, 4, columns]: mean, deviation, minimum and maximum over the valid steps."""
-    statistics = np.empty((len(rows), STATISTICS, store.layout(feature_set).width), np.float32)
-    for start in progress(range(0, len(rows), READ_BATCH), "statistics"):
-        x, valid = store.batch(rows[start : start + READ_BATCH], feature_set)
-        # Measured from the first step, a constant column has no rounding noise for a tree to split on.
-        first, where = x[:, 0], valid[..., None]
-        x = x - first[:, None]
-        low, high = x.min(1, where=where, initial=0), x.max(1, where=where, initial=0)
-        parts = [first + x.mean(1, where=where), x.std(1, where=where), first + low, first + high]
-        statistics[start : start + READ_BATCH] = np.stack(parts, axis=1)
-    return statistics
 
 
 def predict_controls(
@@ -42,19 +26,21 @@ def predict_controls(
 ) -> Predictions:
     """The classes that each control and seed predicts for `rows`."""
     classes, train, validation = len(examples.classes), examples.train.labelled(), examples.validation.labelled()
-    known, judged, wanted = (column_statistics(store, r, feature_set) for r in (train.rows, validation.rows, rows))
+    x_train, x_validation, x_held_out = (
+        column_statistics(store, r, feature_set, centred=True) for r in (train.rows, validation.rows, rows)
+    )
     weights = class_weights(train.labels, classes, balanced=settings["balance_classes"])[train.labels]
     majority = np.bincount(train.labels).argmax()
     fixed = {"majority": np.full(len(rows), majority)}
     if status := store.layout(feature_set).players.get("status"):
         votes = np.zeros((len(status) + 1, classes))
-        np.add.at(votes, (_usual_status(known, status), train.labels), weights)
-        fixed["status_only"] = np.where(votes.any(1), votes.argmax(1), majority)[_usual_status(wanted, status)]
+        np.add.at(votes, (_usual_status(x_train, status), train.labels), weights)
+        fixed["status_only"] = np.where(votes.any(1), votes.argmax(1), majority)[_usual_status(x_held_out, status)]
     predictions = {Run(name, feature_set, "control", 100, seed): fixed[name] for name in fixed for seed in seeds}
 
-    varies = np.ptp(known, axis=0) > 0
+    varies = np.ptp(x_train, axis=0) > 0
     varies[0, 0] = True  # trees need one column at least
-    known, judged, wanted = known[:, varies], judged[:, varies], wanted[:, varies]
+    x_train, x_validation, x_held_out = x_train[:, varies], x_validation[:, varies], x_held_out[:, varies]
     for seed in seeds:
         trees = HistGradientBoostingClassifier(
             max_iter=settings["tree_rounds"],
@@ -63,10 +49,10 @@ def predict_controls(
             max_bins=TREE_BINS,
             early_stopping=False,
             random_state=seed,
-        ).fit(known, train.labels, weights)
+        ).fit(x_train, train.labels, weights)
         # Validation data picks the round, as it picks an encoder's epoch.
-        rounds = [score(settings["metric"], validation.labels, p, classes) for p in trees.staged_predict(judged)]
-        best = islice(trees.staged_predict(wanted), int(np.argmax(rounds)), None)
+        rounds = [score(settings["metric"], validation.labels, p, classes) for p in trees.staged_predict(x_validation)]
+        best = islice(trees.staged_predict(x_held_out), int(np.argmax(rounds)), None)
         predictions[Run("trees", feature_set, "control", 100, seed)] = next(best)
     return predictions
 

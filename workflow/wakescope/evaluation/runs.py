@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from wakescope.encoders.blueprint import RECORD
+from wakescope.encoders.config import RECORD
 from wakescope.storage.atomic import atomic_folder
 from wakescope.storage.records import read_record, write_record
 

@@ -9,16 +9,16 @@ from sklearn.impute import SimpleImputer
 from sklearn.metrics import silhouette_samples
 from sklearn.preprocessing import StandardScaler
 
-from wakescope.labels.mapping import NOISE, Codes
-from wakescope.labels.methods import METHODS, Search
+from wakescope.labels.methods import METHODS, PartitionSearch
 from wakescope.labels.partitions import Partition, Points
+from wakescope.matching.hungarian import NOISE, Codes
 from wakescope.settings.labelling import LabellingJob
 
 REFINED = "_refined"
 
 
 @dataclass(frozen=True)
-class Scaler:
+class Standardiser:
     median: Points
     mean: Points
     deviation: Points
@@ -35,7 +35,7 @@ class Scaler:
 
 @dataclass(frozen=True)
 class Codebook:
-    scaler: Scaler
+    scaler: Standardiser
     partition: Partition
     silhouettes: dict[int, float]
     """For each K that was tried."""
@@ -49,7 +49,7 @@ class Codebook:
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Self:
-        scaler = Scaler(**{name: np.array(values) for name, values in record["scaler"].items()})
+        scaler = Standardiser(**{name: np.array(values) for name, values in record["scaler"].items()})
         return cls(scaler, Partition.from_record(record["partition"]), {})
 
 
@@ -57,7 +57,7 @@ def fit_codebooks(values: Points, job: LabellingJob, seed: int) -> dict[str, Cod
     """One for each method that finds two clusters or more. Labels play no part."""
     if len(values) < 3:
         return {}
-    scaler = Scaler.fit(values)
+    scaler = Standardiser.fit(values)
     points = scaler.apply(values[np.random.default_rng(seed).permutation(len(values))[: job.fit_items]])
     search = _search(points, job.k, job, seed)
     codebooks: dict[str, Codebook] = {
@@ -85,13 +85,15 @@ def silhouette(distances: Points, clusters: Codes) -> float:
     return float(silhouette_samples(among, clusters[placed], metric="precomputed").sum() / len(clusters))
 
 
-def _search(points: Points, k: tuple[int, int], job: LabellingJob, seed: int) -> Search:
+def _search(points: Points, k: tuple[int, int], job: LabellingJob, seed: int) -> PartitionSearch:
     few = points[: job.pair_items]
     most = min(k[1], len(np.unique(few, axis=0)), len(few) - 1)
-    return Search(points, few, squareform(pdist(few)), range(k[0], most + 1), job.restarts, job.dbscan_neighbours, seed)
+    return PartitionSearch(
+        points, few, squareform(pdist(few)), range(k[0], most + 1), job.restarts, job.dbscan_neighbours, seed
+    )
 
 
-def _best_partition(method: str, search: Search) -> tuple[Partition, dict[int, float]] | None:
+def _best_partition(method: str, search: PartitionSearch) -> tuple[Partition, dict[int, float]] | None:
     scored = [(silhouette(search.distances, part.assign(search.few_points)), part) for part in METHODS[method](search)]
     scored = [(score, part) for score, part in scored if not np.isnan(score)]
     if not scored:

@@ -12,13 +12,13 @@ from sklearn.model_selection import GroupKFold
 from wakescope.errors import InputError
 from wakescope.jobs import progress
 from wakescope.labels.codebooks import REFINED, Codebook, fit_codebooks
-from wakescope.labels.costs import COST_SCHEMA, cost_matrix, crosswalk, mapped_labels
 from wakescope.labels.identification import identification_score, nearest_recordings
 from wakescope.labels.items import Items
-from wakescope.labels.mapping import NOISE, Codes
 from wakescope.labels.partitions import Points
 from wakescope.labels.saved import SavedCodebook
-from wakescope.labels.scores import MAPPINGS, Mask, Trial, score_given, score_trials
+from wakescope.matching.accuracy import MAPPINGS, MappingSplit, Mask, score_given, score_mappings
+from wakescope.matching.costs import COST_SCHEMA, cost_matrix, crosswalk, mapped_labels
+from wakescope.matching.hungarian import NOISE, Codes
 from wakescope.settings.labelling import LabellingJob
 from wakescope.storage.records import write_record
 from wakescope.storage.tables import write_table
@@ -155,11 +155,11 @@ def _scores(
     parts = [SCORE_SCHEMA.to_frame()]
     groups = items.groups
     for method, codebook in codebooks.items():
-        held_out = _held_out_trials(items.values, folds, method)
+        held_out = _held_out_splits(items.values, folds, method)
         for labels in schemes:
-            scores = score_trials([Trial.on_all(clusters[method])], labels, groups, job.shuffles, seed)
+            scores = score_mappings([MappingSplit.on_all(clusters[method])], labels, groups, job.shuffles, seed)
             if held_out:
-                unseen = score_trials(held_out, labels, groups, job.shuffles, seed)
+                unseen = score_mappings(held_out, labels, groups, job.shuffles, seed)
                 scores = scores.with_columns(
                     held_out=unseen["accuracy"], held_out_chance=unseen["chance"], held_out_p_value=unseen["p_value"]
                 )
@@ -177,13 +177,13 @@ def _fit_folds(items: Items, fit: Callable[[Points], dict[str, Codebook]], count
     return [(is_held, fit(items.values[~is_held])) for is_held in progress(masks, "held-out vessels")]
 
 
-def _held_out_trials(values: Points, folds: list[Fold], method: str) -> list[Trial]:
+def _held_out_splits(values: Points, folds: list[Fold], method: str) -> list[MappingSplit]:
     """A fold in which the method finds no clusters scores 0. If it finds none in any, there is no score."""
     if not any(method in codebooks for _, codebooks in folds):
         return []
     no_clusters = np.full(len(values), NOISE)
     return [
-        Trial(codebooks[method].assign(values) if method in codebooks else no_clusters, ~is_held, is_held)
+        MappingSplit(codebooks[method].assign(values) if method in codebooks else no_clusters, ~is_held, is_held)
         for is_held, codebooks in folds
     ]
 

@@ -98,7 +98,8 @@ def label_windows(
     )
     days = windows.with_columns(day=pl.col("start").dt.date()).partition_by("day", include_key=False) or [windows]
     return pl.concat(
-        _judge(day, _reports_around(day, positions_of, hydrophone), hydrophone) for day in progress(days, "days")
+        _find_presence(day, _reports_around(day, positions_of, hydrophone), hydrophone)
+        for day in progress(days, "days")
     )
 
 
@@ -152,7 +153,7 @@ def _reports_around(
     return pl.concat(parts)
 
 
-def _judge(windows: pl.DataFrame, positions: pl.DataFrame, hydrophone: Hydrophone) -> pl.DataFrame:
+def _find_presence(windows: pl.DataFrame, positions: pl.DataFrame, hydrophone: Hydrophone) -> pl.DataFrame:
     x, y = _frame(hydrophone).to_metres(positions["lon"].to_numpy(), positions["lat"].to_numpy())
     reports = positions.select("mmsi", "sog", "after_exit", t=pl.col("timestamp").dt.epoch("us") / 1e6, x=x, y=y)
     reach_m = hydrophone.clear_m + FASTEST_M_S * max(hydrophone.report_gap_s, hydrophone.silent_ship_s / 2)
@@ -169,6 +170,6 @@ def _judge(windows: pl.DataFrame, positions: pl.DataFrame, hydrophone: Hydrophon
     presence = np.select(
         [near > 1, in_doubt, near == 0, close.is_null().to_numpy()], [SEVERAL, UNKNOWN, BACKGROUND, DISTANT], SHIP
     )
-    judged = windows.with_columns(presence=pl.Series(presence, dtype=pl.String))
-    judged = judged.with_columns(mmsi=pl.when(pl.col("presence") == SHIP).then(close))
-    return judged.hstack(states_at(legs, judged.select("mmsi", at=pl.Series((starts + ends) / 2))))
+    found = windows.with_columns(presence=pl.Series(presence, dtype=pl.String))
+    found = found.with_columns(mmsi=pl.when(pl.col("presence") == SHIP).then(close))
+    return found.hstack(states_at(legs, found.select("mmsi", at=pl.Series((starts + ends) / 2))))

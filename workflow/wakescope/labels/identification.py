@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from wakescope.labels.codebooks import Scaler
+from wakescope.labels.codebooks import Standardiser
 from wakescope.labels.partitions import Points
 
 PAIRS_AT_ONCE = 2_000_000
@@ -28,7 +28,7 @@ def nearest_recordings(values: Points, origins: pl.DataFrame, count: int) -> pl.
         return NEAREST_SCHEMA.to_frame()
     means = origins.hstack(features).drop_nulls("recording").group_by(keys, maintain_order=True).mean()
     vectors = means.drop(keys).to_numpy()
-    vectors = Scaler.fit(vectors).apply(vectors)
+    vectors = Standardiser.fit(vectors).apply(vectors)
     recording, passage, vessel = (means[key].rank("dense").cast(pl.Float64).to_numpy() for key in keys)
     parts = [NEAREST_SCHEMA.to_frame()]
     for rows in np.array_split(np.arange(means.height), min(means.height, means.height**2 // PAIRS_AT_ONCE + 1)):

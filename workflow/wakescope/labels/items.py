@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from wakescope.errors import InputError
 from wakescope.labels.columns import RECORDING_NAMES, as_numbers, as_text, is_among, named_like
 from wakescope.labels.feature_choice import default_features, listed_features
-from wakescope.labels.mapping import Codes
 from wakescope.labels.origins import find_origins, vessel_column
 from wakescope.labels.schemes import make_labels
 from wakescope.labels.sources import BACKGROUND, ROW, Source
+from wakescope.matching.hungarian import Codes
 from wakescope.settings.labelling import LabellingJob, Scheme
 
 

@@ -17,7 +17,7 @@ CORE_SHARES = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 1)
 
 
 @dataclass(frozen=True)
-class Search:
+class PartitionSearch:
     points: Points
     few_points: Points
     """The first of `points`: as many as methods that compare all pairs can afford."""
@@ -29,13 +29,13 @@ class Search:
     seed: int
 
 
-def kmeans(search: Search) -> Iterator[Partition]:
+def kmeans(search: PartitionSearch) -> Iterator[Partition]:
     for k in search.sizes:
         fitted = KMeans(k, n_init=search.restarts, random_state=search.seed).fit(search.points)
         yield Partition(fitted.cluster_centers_, np.arange(k))
 
 
-def lbg(search: Search) -> Iterator[Partition]:
+def lbg(search: PartitionSearch) -> Iterator[Partition]:
     """Linde, Buzo and Gray: from the mean, split the codeword with most distortion, then correct all codewords."""
     points = search.points
     codewords, cell = points.mean(axis=0, keepdims=True), np.zeros(len(points), int)
@@ -51,20 +51,20 @@ def lbg(search: Search) -> Iterator[Partition]:
             yield Partition(codewords, np.arange(k))
 
 
-def gmm(search: Search) -> Iterator[Partition]:
+def gmm(search: PartitionSearch) -> Iterator[Partition]:
     for k in search.sizes:
         mixture = GaussianMixture(k, covariance_type="diag", reg_covar=LEAST_VARIANCE, random_state=search.seed)
         mixture.fit(search.points)
         yield Partition(mixture.means_, np.arange(k), variances=mixture.covariances_, weights=mixture.weights_)
 
 
-def hierarchical(search: Search) -> Iterator[Partition]:
+def hierarchical(search: PartitionSearch) -> Iterator[Partition]:
     tree = hierarchy.ward(search.few_points)
     for k in search.sizes:
         yield Partition(search.few_points, hierarchy.fcluster(tree, k, "maxclust").astype(np.int64) - 1)
 
 
-def dbscan(search: Search) -> Iterator[Partition]:
+def dbscan(search: PartitionSearch) -> Iterator[Partition]:
     """DBSCAN takes no K: try the radii that make half to all of the items core items."""
     if len(search.few_points) <= search.neighbours:
         return
@@ -77,7 +77,7 @@ def dbscan(search: Search) -> Iterator[Partition]:
             yield Partition(search.few_points[cores], fitted.labels_[cores], radius=float(radius))
 
 
-METHODS: dict[str, Callable[[Search], Iterator[Partition]]] = {
+METHODS: dict[str, Callable[[PartitionSearch], Iterator[Partition]]] = {
     "kmeans": kmeans,
     "lbg": lbg,
     "gmm": gmm,

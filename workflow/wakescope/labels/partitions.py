@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import pairwise_distances_argmin_min
 
-from wakescope.labels.mapping import NOISE, Codes
+from wakescope.matching.hungarian import NOISE, Codes
 
 Points = NDArray[np.float64]
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from wakescope.errors import InputError
 from wakescope.labels.codebooks import Codebook
-from wakescope.labels.costs import COST_SCHEMA
+from wakescope.matching.costs import COST_SCHEMA
 from wakescope.storage.records import read_record
 
 

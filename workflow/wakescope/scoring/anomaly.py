@@ -5,8 +5,8 @@ from collections import defaultdict
 import numpy as np
 import polars as pl
 
+from wakescope.scoring.anomaly_methods import DETECTORS, Arrays, Channels
 from wakescope.scoring.description import UNKNOWN_GROUP, Description
-from wakescope.scoring.detectors import DETECTORS, Arrays, Channels
 from wakescope.settings.scoring import AnomalySettings
 from wakescope.ship_types import SHIP_GROUPS
 

@@ -1,4 +1,4 @@
-"""Gather a run's fitted parts into a model, and fit and test the judges."""
+"""Gather a run's fitted parts into a model, and fit and test the detectors."""
 
 import shutil
 from collections.abc import Iterator
@@ -16,15 +16,14 @@ from wakescope.features.density import Density
 from wakescope.features.store import SegmentStore
 from wakescope.geo.boxes import Box, bounds_of
 from wakescope.jobs import progress
-from wakescope.scoring.archive import archive_rows
 from wakescope.scoring.card import card_markdown, limits, make_card
-from wakescope.scoring.description import BATCH, FEATURE_SET, Description, describe
-from wakescope.scoring.judges import Judges, Sample
+from wakescope.scoring.description import FEATURE_SET, Description, archive_rows, describe
+from wakescope.scoring.detectors import Detectors, Sample
 from wakescope.scoring.manifest import check_manifest, write_manifest
 from wakescope.scoring.measures import held_out_measures
-from wakescope.scoring.model import SavedSettings
 from wakescope.scoring.scores import Scores
 from wakescope.settings.features import FeatureSettings
+from wakescope.settings.scoring import SavedSettings
 from wakescope.storage.atomic import atomic_folder
 from wakescope.storage.audit import AUDIT_SCHEMA
 from wakescope.storage.parts import write_parts
@@ -32,6 +31,7 @@ from wakescope.storage.records import read_record, write_record
 from wakescope.storage.tables import read_table, scan_table, write_table
 
 PART_ROWS = 10_000
+DESCRIBED_ROWS = 512
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,9 @@ def build_model(run: RunFiles, given: dict[str, Any], folder: str | Path) -> Sco
 
         training, validation, test = (_sample(run, segments, archive, split, settings) for split in PARTS)
         channels = store.layout(FEATURE_SET).mask_groups("levelB")
-        judges = Judges.fit(training, validation, channels, settings.scoring, settings.seed)
-        tested = judges.judge(*test)
-        judges.save(out / "judges")
+        detectors = Detectors.fit(training, validation, channels, settings.scoring, settings.seed)
+        tested = detectors.score(*test)
+        detectors.save(out)
 
         second_encoder = ["behaviours_encoder"] if run.behaviours_encoder != run.encoder else []
         for name in ("shapes", "grids", "encoder", "behaviours", *second_encoder):
@@ -74,7 +74,7 @@ def build_model(run: RunFiles, given: dict[str, Any], folder: str | Path) -> Sco
         write_table(_with_register(vessels, run.register), out / "vessels.parquet")
         write_record(settings.plain(), out / "settings.json")
         encoder = read_record(Path(run.encoder, "encoder.json"))["blueprint"]["name"]
-        gaps = limits(segments, validation[0], judges.groups, BehaviourMap.load(run.behaviours))
+        gaps = limits(segments, validation[0], detectors.groups, BehaviourMap.load(run.behaviours))
         card = make_card(segments, encoder, validation[0].height, held_out_measures(*tested), gaps)
         write_record(card, out / "card.json")
         write_manifest(out)
@@ -126,6 +126,6 @@ def _sample(
     table = archive.filter(is_chosen).drop("split").collect(engine="streaming")
     described = [
         describe(SegmentStore.open(run.store), part["index"].to_numpy(), part)
-        for part in table.with_columns(chosen["index"]).iter_slices(BATCH)
+        for part in table.with_columns(chosen["index"]).iter_slices(DESCRIBED_ROWS)
     ]
     return table, Description.joined(described)

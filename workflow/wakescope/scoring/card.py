@@ -9,7 +9,7 @@ import polars as pl
 from wakescope.clusters.behaviour_map import BehaviourMap
 from wakescope.features.day_split import PARTS
 from wakescope.scoring.anomaly import FEWEST_FOR_ALARM
-from wakescope.scoring.model import SavedSettings
+from wakescope.settings.scoring import SavedSettings
 from wakescope.ship_types import SHIP_GROUPS
 
 PACKAGES = ("wakescope", "torch", "numpy", "polars", "scipy", "scikit-learn")

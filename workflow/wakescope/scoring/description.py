@@ -1,4 +1,4 @@
-"""Segments as the anomaly detectors and the type classifier see them. Nothing here comes from the calendar."""
+"""Segments as the detectors see them, which is without the calendar, and as an archive keeps them."""
 
 from dataclasses import dataclass, fields
 from typing import Self
@@ -6,12 +6,13 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from wakescope.clusters.behaviour_map import BehaviourMap
 from wakescope.features.store import SegmentStore
+from wakescope.segments.statistics import column_statistics
 from wakescope.ship_types import SHIP_GROUPS
 
 FEATURE_SET = "behaviour"
 PATH_POINTS = 13
-BATCH = 512
 UNKNOWN_GROUP = -1
 
 
@@ -37,22 +38,36 @@ class Description:
 
 def describe(store: SegmentStore, rows: np.ndarray, segments: pl.DataFrame) -> Description:
     """`segments` gives embedding, ship_group and traj_id for each of the store's `rows`."""
-    statistics = np.empty((len(rows), 4, store.layout(FEATURE_SET).width), np.float32)
-    for start in range(0, len(rows), BATCH):
-        x, valid = store.batch(rows[start : start + BATCH], FEATURE_SET)
-        real = valid[:, :, None]
-        extremes = x.min(1, where=real, initial=np.inf), x.max(1, where=real, initial=-np.inf)
-        statistics[start : start + BATCH] = np.stack([x.mean(1, where=real), x.std(1, where=real), *extremes], axis=1)
+    statistics = column_statistics(store, rows, FEATURE_SET)
     east_m, north_m, speed, course = (_along(store, rows, column) for column in ("x", "y", "speed", "course"))
     velocity = speed * np.sin(np.radians(course)), speed * np.cos(np.radians(course))
     states, declared = np.stack([east_m, north_m, *velocity], axis=-1), _group_codes(segments["ship_group"])
     return Description(segments["embedding"].to_numpy(), statistics, states, declared, segments["traj_id"].to_numpy())
 
 
-def paths(store: SegmentStore, rows: np.ndarray) -> pl.DataFrame:
-    """What a chart needs of each segment."""
+def archive_rows(
+    segments: pl.DataFrame,
+    store: SegmentStore,
+    rows: np.ndarray,
+    embedding: np.ndarray,
+    clusters: np.ndarray,
+    vessels: pl.DataFrame,
+    behaviours: BehaviourMap,
+) -> pl.DataFrame:
+    """Segments as they are kept for searching and charting, in a model and in a scored folder.
+
+    `segments`, `embedding` and `clusters` have one entry for each of the store's `rows`.
+    """
+    cluster = pl.Series(clusters, dtype=pl.Int32)
+    names = {int(number): behaviours.name(number) for number in np.unique(clusters)}
+    table = segments.join(vessels.select("mmsi", "name"), "mmsi", "left", maintain_order="left").select(
+        *("segment_id", "traj_id", "mmsi", "name", "ship_group", "start", "end"),
+        cluster=cluster,
+        behaviour=cluster.replace_strict(names, return_dtype=pl.String),
+        embedding=pl.Series(embedding),
+    )
     outline = {f"path_{column}": _along(store, rows, column).astype(np.float32) for column in ("lon", "lat")}
-    return pl.DataFrame({"speed": np.nanmean(store.raw(rows, "speed"), axis=1), **outline})
+    return table.hstack(pl.DataFrame({"speed": np.nanmean(store.raw(rows, "speed"), axis=1), **outline}))
 
 
 def _group_codes(ship_group: pl.Series) -> np.ndarray:

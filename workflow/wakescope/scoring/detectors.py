@@ -1,120 +1,73 @@
-"""Three ways to say how far a segment lies from the training traffic.
+"""The fitted anomaly detectors and type classifier, and the two tables that they give."""
 
-`fit` gives plain arrays. `score` gives a number for each segment, and the part in it of each feature group that
-`channels` names; `route` has groups of its own.
-"""
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
 
-from collections.abc import Callable
-from typing import NamedTuple
+import polars as pl
+from safetensors.numpy import load, save
 
-import numpy as np
-from scipy.spatial import KDTree
+from wakescope.scoring.anomaly import fit_anomaly, rate_anomaly
+from wakescope.scoring.anomaly_methods import DETECTORS, Arrays, Channels
+from wakescope.scoring.description import Description
+from wakescope.scoring.voyage_type import calibrate, fit_voyage_type, predict_voyage_type
+from wakescope.settings.scoring import ScoringSettings
+from wakescope.ship_types import SHIP_GROUPS
 
-from wakescope.clusters.distances import squared_distance_blocks
-from wakescope.scoring.description import PATH_POINTS, Description
-from wakescope.scoring.forest import Forest
-from wakescope.settings.scoring import AnomalySettings
-
-Arrays = dict[str, np.ndarray]
-Channels = dict[str, list[int]]  # of each feature group
-FOLDS = 5
+FOLDER = "judges"  # in a saved model
+Sample = tuple[pl.DataFrame, Description]  # rows of an archive, and the same segments described
 
 
-def fit_route(normal: Description, settings: AnomalySettings, seed: int) -> Arrays:
-    """Points in position and velocity, and how far each lies from those of other voyages.
+@dataclass(frozen=True)
+class Detectors:
+    anomaly: dict[str, Arrays]
+    classifier: Arrays
+    channels: Channels
+    settings: ScoringSettings
 
-    Measured along its own track, the water around a lone fishing boat would seem as busy as a lane.
-    """
-    points = _route_points(normal.states, settings)
-    voyage = np.unique(normal.voyage, return_inverse=True)[1].repeat(PATH_POINTS)
-    fold = (voyage if voyage.any() else np.arange(len(points))) % FOLDS
-    spacing_m = np.empty(len(points), np.float32)
-    for held in (fold == number for number in np.unique(fold)):
-        spacing_m[held] = _nearest(points[~held], points[held], settings)[0].mean(axis=1)
-    return {"points": points, "spacing_m": spacing_m}
+    @classmethod
+    def fit(
+        cls, training: Sample, validation: Sample, channels: Channels, settings: ScoringSettings, seed: int
+    ) -> Self:
+        """Fitted on `training`, and calibrated on `validation`."""
+        anomaly = fit_anomaly(training[1], validation[1], settings.anomaly, seed)
+        classifier = fit_voyage_type(training[1], training[0]["mmsi"].to_numpy(), settings.voyage_type, seed)
+        classifier = calibrate(classifier, validation[1])
+        return cls(anomaly, classifier, channels, settings)
 
+    @property
+    def groups(self) -> list[str]:
+        """Those that the classifier can predict."""
+        return [SHIP_GROUPS[group] for group in self.classifier.get("groups", [])]
 
-def _nearest(normal: np.ndarray, points: np.ndarray, settings: AnomalySettings) -> tuple[np.ndarray, np.ndarray]:
-    return KDTree(normal).query(points, range(1, min(settings.neighbours, len(normal)) + 1))
+    def score(self, table: pl.DataFrame, description: Description) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """The segments and the voyages. `table` holds whole voyages."""
+        segments = table.hstack(rate_anomaly(self.anomaly, description, self.channels, self.settings.anomaly))
+        peak = pl.col("anomaly_score").arg_max()
+        voyages = segments.group_by("traj_id").agg(
+            pl.first("mmsi", "name"),
+            pl.min("start"),
+            pl.max("end"),
+            segments=pl.len(),
+            behaviour=pl.col("behaviour").mode().min(),
+            peak_anomaly=pl.max("anomaly"),
+            peak_score=pl.max("anomaly_score"),
+            peak_at=pl.col("start").get(peak),
+            drivers=pl.col("drivers").get(peak),
+        )
+        types = predict_voyage_type(self.classifier, description, self.settings.voyage_type)
+        return segments, voyages.join(types, "traj_id").sort("traj_id")
 
+    def save(self, model: Path) -> None:
+        folder = model / FOLDER
+        folder.mkdir()
+        for name, arrays in {**self.anomaly, "voyage_type": self.classifier}.items():
+            # safetensors would write a strided array's memory as it lies.
+            (folder / f"{name}.safetensors").write_bytes(save({key: array.copy("C") for key, array in arrays.items()}))
 
-def score_route(fitted: Arrays, new: Description, settings: AnomalySettings, _: Channels) -> tuple[np.ndarray, Arrays]:
-    """The distance in position and velocity to the nearest normal points, over the usual distance there."""
-    normal, points = fitted["points"], _route_points(new.states, settings)
-    distance_m, nearest = _nearest(normal, points, settings)
-    usual_m = fitted["spacing_m"][nearest].mean(axis=1) + settings.floor_m
-    ratio = (distance_m.mean(axis=1) + settings.floor_m) / usual_m
+    @classmethod
+    def load(cls, model: Path, channels: Channels, settings: ScoringSettings) -> Self:
+        def arrays(name: str) -> Arrays:
+            return load((model / FOLDER / f"{name}.safetensors").read_bytes())
 
-    own, theirs = points[:, None], normal[nearest]
-    position = np.square(own[..., :2] - theirs[..., :2]).sum(axis=-1)
-    speed = np.square(np.linalg.norm(own[..., 2:], axis=-1) - np.linalg.norm(theirs[..., 2:], axis=-1))
-    squared = {"position": position, "speed": speed, "course": (distance_m**2 - position - speed).clip(0)}
-    parts = {name: _segment_means(part.mean(axis=1) / usual_m**2) for name, part in squared.items()}
-    return np.sqrt(_segment_means(ratio**2)), parts
-
-
-def _segment_means(of_points: np.ndarray) -> np.ndarray:
-    return of_points.reshape(-1, PATH_POINTS).mean(axis=1)
-
-
-def _route_points(states: np.ndarray, settings: AnomalySettings) -> np.ndarray:
-    return (states.reshape(-1, 4) * [1, 1, settings.horizon_s, settings.horizon_s]).astype(np.float32)
-
-
-def fit_embedding(normal: Description, settings: AnomalySettings, seed: int) -> Arrays:
-    return {"embedding": normal.embedding, "moments": normal.statistics[:, :2]}
-
-
-def score_embedding(
-    fitted: Arrays, new: Description, settings: AnomalySettings, channels: Channels
-) -> tuple[np.ndarray, Arrays]:
-    """The distance to the nearest embeddings. The parts say where the segment's features differ from theirs."""
-    count = min(settings.neighbours, len(fitted["embedding"]))
-    distance, gaps = np.empty(len(new.embedding)), np.empty(new.expert.shape)
-    for rows, squared in squared_distance_blocks(new.embedding, fitted["embedding"]):
-        nearest = np.argpartition(squared, count - 1, axis=1)[:, :count]
-        distance[rows] = np.sqrt(np.take_along_axis(squared, nearest, axis=1)).mean(axis=1)
-        gaps[rows] = np.square(new.statistics[rows, :2] - fitted["moments"][nearest].mean(axis=1)).sum(axis=1)
-    return distance, {group: gaps[:, columns].mean(axis=1) for group, columns in channels.items()}
-
-
-def fit_isolation(normal: Description, settings: AnomalySettings, seed: int) -> Arrays:
-    from sklearn.ensemble import IsolationForest  # scoring must not pay for this import
-
-    fitted = IsolationForest(n_estimators=settings.trees, random_state=seed).fit(normal.expert)
-    trees = [estimator.tree_ for estimator in fitted.estimators_]
-    usual = max(float(_search_length(np.array(fitted.max_samples_))), 1)
-    lengths = [(tree.compute_node_depths() - 1 + _search_length(tree.n_node_samples)) / usual for tree in trees]
-    return {**vars(Forest.of(trees, [length[:, None] for length in lengths])), "median": np.median(normal.expert, 0)}
-
-
-def score_isolation(
-    fitted: Arrays, new: Description, settings: AnomalySettings, channels: Channels
-) -> tuple[np.ndarray, Arrays]:
-    """Liu et al.'s score. A group's part is how far the score falls when that group takes its median values."""
-    forest = Forest.among(fitted)
-
-    def score(without: list[int]) -> np.ndarray:
-        expert = new.expert.copy()
-        expert[:, without] = fitted["median"][without]
-        return 2.0 ** -forest.predict(expert)[:, 0].astype(float)
-
-    whole = score([])
-    return whole, {group: (whole - score(columns)).clip(0) for group, columns in channels.items()}
-
-
-def _search_length(items: np.ndarray) -> np.ndarray:
-    """The mean depth at which a random tree over so many items would isolate one."""
-    return np.where(items > 2, 2 * (np.log(np.maximum(items - 1, 1)) + np.euler_gamma - (items - 1) / items), items - 1)
-
-
-class Detector(NamedTuple):
-    fit: Callable[[Description, AnomalySettings, int], Arrays]
-    score: Callable[[Arrays, Description, AnomalySettings, Channels], tuple[np.ndarray, Arrays]]
-
-
-DETECTORS = {
-    "route": Detector(fit_route, score_route),
-    "embedding": Detector(fit_embedding, score_embedding),
-    "isolation_forest": Detector(fit_isolation, score_isolation),
-}
+        return cls({name: arrays(name) for name in DETECTORS}, arrays("voyage_type"), channels, settings)

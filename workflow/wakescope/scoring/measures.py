@@ -1,4 +1,4 @@
-"""How well a model's judgements hold, on traffic that it was neither fitted nor calibrated on."""
+"""How well a model's scores hold, on traffic that it was neither fitted nor calibrated on."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from wakescope.scoring.anomaly import ALARM_PERCENTILE
-from wakescope.scoring.detectors import DETECTORS
+from wakescope.scoring.anomaly_methods import DETECTORS
 
 PROBABILITY_BINS = 5
 
@@ -14,16 +14,16 @@ PROBABILITY_BINS = 5
 def held_out_measures(segments: pl.DataFrame, voyages: pl.DataFrame) -> dict[str, Any]:
     """Takes all of this traffic for normal, and its declared types for true."""
     alarms = {name: (segments[f"anomaly_{name}"] > ALARM_PERCENTILE).mean() for name in DETECTORS}
-    judged = voyages.drop_nulls(["ship_group", "predicted_group"])
-    measures: dict[str, Any] = {"segments": segments.height, "alarm_share": alarms, "voyages": judged.height}
-    if judged.is_empty():
+    typed = voyages.drop_nulls(["ship_group", "predicted_group"])
+    measures: dict[str, Any] = {"segments": segments.height, "alarm_share": alarms, "voyages": typed.height}
+    if typed.is_empty():
         return measures
-    bins = reliability(judged)
+    bins = reliability(typed)
     return measures | {
-        "accuracy": (judged["predicted_group"] == judged["ship_group"]).mean(),
-        "largest_group_share": judged["ship_group"].unique_counts().to_numpy().max() / judged.height,
+        "accuracy": (typed["predicted_group"] == typed["ship_group"]).mean(),
+        "largest_group_share": typed["ship_group"].unique_counts().to_numpy().max() / typed.height,
         "calibration_error": float(np.average((bins["stated"] - bins["right"]).abs(), weights=bins["voyages"])),
-        "contradicted_share": judged["contradicts"].mean(),
+        "contradicted_share": typed["contradicts"].mean(),
         "reliability": bins.to_dicts(),
     }
 

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import polars as pl
 from pydantic import ValidationError
@@ -11,28 +11,12 @@ from wakescope.clusters.behaviour_map import BehaviourMap
 from wakescope.errors import InputError
 from wakescope.maps.shapes import Shapes
 from wakescope.scoring.manifest import check_manifest
-from wakescope.settings.ais import IngestSettings
-from wakescope.settings.base import Bounds, Group
-from wakescope.settings.features import FeatureSettings
-from wakescope.settings.scoring import ScoringSettings
-from wakescope.settings.tracks import TrackSettings
+from wakescope.settings.scoring import SavedSettings
 from wakescope.storage.records import read_record
 from wakescope.storage.tables import scan_table
 
 if TYPE_CHECKING:
     from wakescope.scoring.pipeline import Pipeline
-
-
-class SavedSettings(Group):
-    name: str
-    simulated: bool
-    seed: int
-    area: Bounds
-    readings: list[dict[str, Any]]  # how each training source was read: timezone, date_order and columns
-    ingest: IngestSettings
-    tracks: TrackSettings
-    features: FeatureSettings
-    scoring: ScoringSettings
 
 
 class Model:
@@ -69,4 +53,4 @@ class Model:
     def pipeline(self) -> "Pipeline":
         from wakescope.scoring.pipeline import Pipeline  # a search for similar segments needs no torch
 
-        return Pipeline(self)
+        return Pipeline(self.folder, self.settings, self.shapes, self.behaviours)

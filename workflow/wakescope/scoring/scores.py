@@ -31,7 +31,7 @@ class Scores:
         for name in TABLES:
             write_table(getattr(self, name), folder / f"{name}.parquet")
         with atomic_file(folder / "voyages.csv") as partial:
-            shown = _inert(self.voyages).with_columns(pl.col(pl.Float64).round(4))
+            shown = escape_formulas(self.voyages).with_columns(pl.col(pl.Float64).round(4))
             shown.write_csv(partial, include_bom=True, datetime_format="%Y-%m-%dT%H:%M:%SZ")
         write_record({"model": self.model}, folder / RECORD)
 
@@ -65,7 +65,7 @@ def _holds_scores(folder: Path) -> bool:
         return False
 
 
-def _inert(table: pl.DataFrame) -> pl.DataFrame:
+def escape_formulas(table: pl.DataFrame) -> pl.DataFrame:
     """Anyone can broadcast a name, and a spreadsheet runs a cell that starts like a formula.
 
     One that is set to split at semicolons starts a cell after each of those too.

@@ -1,9 +1,11 @@
 """The saved model and what it scores."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from wakescope.settings.ais import AisSource
-from wakescope.settings.base import Group, setting
+from wakescope.settings.ais import AisSource, IngestSettings
+from wakescope.settings.base import Bounds, Group, setting
+from wakescope.settings.features import FeatureSettings
+from wakescope.settings.tracks import TrackSettings
 
 
 class AnomalySettings(Group):
@@ -39,3 +41,17 @@ class ScoringSettings(Group):
         20_000, "Fitting, calibrating and testing each use about this many segments at most.", full=50_000, ge=100
     )
     unusual_tracks: int = setting(9, "How many of the most unusual tracks the report draws.", ge=0, le=60)
+
+
+class SavedSettings(Group):
+    """What a saved model keeps of its run's settings."""
+
+    name: str
+    simulated: bool
+    seed: int
+    area: Bounds
+    readings: list[dict[str, Any]]  # how each training source was read: timezone, date_order and columns
+    ingest: IngestSettings
+    tracks: TrackSettings
+    features: FeatureSettings
+    scoring: ScoringSettings

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from wakescope.clusters.distances import Metric
 from wakescope.clusters.space import Space
+from wakescope.matching.neighbours import Metric
 from wakescope.settings.clusters import ClusterSettings
 
 Parameters = dict[str, float]

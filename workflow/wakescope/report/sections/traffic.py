@@ -27,7 +27,7 @@ ADVICE = {
 
 
 @dataclass(frozen=True)
-class Traffic:
+class TrafficTables:
     position_files: list[str]
     track_files: list[str]  # of the same days, in the same order
     vessels: pl.DataFrame
@@ -38,7 +38,7 @@ class Traffic:
 
 
 def traffic_section(
-    traffic: Traffic, shapes: Shapes, grids: Grids, density: Density, map_warnings: list[str], *, simulated: bool
+    traffic: TrafficTables, shapes: Shapes, grids: Grids, density: Density, map_warnings: list[str], *, simulated: bool
 ) -> Section:
     section = Section("Traffic", simulated=simulated)
     summary = summarise(traffic.track_files, traffic.vessels, traffic.step_s)
@@ -105,7 +105,9 @@ def _overview(section: Section, summary: TrackSummary, shapes: Shapes, view: Box
     section.figure("speeds", figures.speed_histograms(summary.speeds), "Speeds, measured from the cleaned positions.")
 
 
-def _cleaning(section: Section, traffic: Traffic, rows: dict[str, int], summary: TrackSummary, shapes: Shapes) -> None:
+def _cleaning(
+    section: Section, traffic: TrafficTables, rows: dict[str, int], summary: TrackSummary, shapes: Shapes
+) -> None:
     section.heading("From reports to tracks")
     at_rest = rows.get("stopped", 0) + rows.get("in_berth", 0)
     section.text(
@@ -138,7 +140,7 @@ def _cleaning(section: Section, traffic: Traffic, rows: dict[str, int], summary:
     section.figure("close_ups", figures.close_ups(windows, positions), caption)
 
 
-def _stops(section: Section, traffic: Traffic, shapes: Shapes, summary: TrackSummary) -> None:
+def _stops(section: Section, traffic: TrafficTables, shapes: Shapes, summary: TrackSummary) -> None:
     section.heading("Stops")
     stops = traffic.stops.with_columns(hours=(pl.col("end") - pl.col("start")).dt.total_seconds() / 3600)
     if stops.is_empty():

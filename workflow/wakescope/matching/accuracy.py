@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wakescope.labels.mapping import Codes, count_hits, count_pairs, match, vessel_blocks
+from wakescope.matching.hungarian import Codes, count_hits, count_pairs, match, vessel_blocks
 
 MAPPINGS = {"one_to_one": True, "many_to_one": False}
 # With more vessels, one shuffle differs less from the next, so fewer give the same precision.
@@ -18,7 +18,7 @@ Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
-class Trial:
+class MappingSplit:
     """Clusters of all items. The mapping is fitted on some of them and scored on others, or on the same."""
 
     clusters: Codes
@@ -51,8 +51,10 @@ def encode(labels: pl.Series) -> tuple[list[str], Codes, Mask]:
     return known.unique().sort().to_list(), codes, labels.is_not_null().to_numpy()
 
 
-def score_trials(trials: Sequence[Trial], labels: pl.Series, groups: Codes, shuffles: int, seed: int) -> pl.DataFrame:
-    """mapping, label, items, accuracy, chance, p_value. Hits are pooled, and each item is scored in one trial.
+def score_mappings(
+    splits: Sequence[MappingSplit], labels: pl.Series, groups: Codes, shuffles: int, seed: int
+) -> pl.DataFrame:
+    """mapping, label, items, accuracy, chance, p_value. Hits are pooled, and each item is scored in one split.
 
     `p_value` is of a mapping's mean accuracy: the share of shuffles, with the true labels as one, that reach it.
     """
@@ -60,8 +62,8 @@ def score_trials(trials: Sequence[Trial], labels: pl.Series, groups: Codes, shuf
     block, block_labels = vessel_blocks(codes, groups[known])
     block_sizes = np.bincount(block)
     cells = [
-        tuple(_cells(trial.clusters[known], block, mask[known]) for mask in (trial.fitted_on, trial.scored_on))
-        for trial in trials
+        tuple(_cells(split.clusters[known], block, mask[known]) for mask in (split.fitted_on, split.scored_on))
+        for split in splits
     ]
 
     def accuracies(labels_of_blocks: Codes) -> NDArray[np.float64]:

@@ -5,16 +5,15 @@ import pytest
 import torch
 
 from tests.encoders.made_up import PROBING, TABLE_12, TRAINING, MadeUpStore, tiny
-from wakescope.encoders.batches import Segments
-from wakescope.encoders.faults import Diverged
-from wakescope.encoders.inference import classify, embed
+from wakescope.encoders.batches import SegmentLoader
+from wakescope.encoders.inference import Diverged, classify, embed
+from wakescope.encoders.metrics import score
 from wakescope.encoders.networks import Autoencoder
+from wakescope.encoders.probe import fit_probe
 from wakescope.encoders.resume import Checkpoints
 from wakescope.encoders.saved import copy_weights, save_network
+from wakescope.encoders.training import finetune
 from wakescope.evaluation.classifiers import predict_classifiers
-from wakescope.evaluation.metrics import score
-from wakescope.evaluation.probe import fit_probe
-from wakescope.evaluation.stages import finetune
 
 STORE = MadeUpStore(count=1200)
 EXAMPLES = STORE.examples()
@@ -58,7 +57,7 @@ def accuracies(labels, folder):
         fit_probe(network, STORE, examples, **PROBING)[0],
         finetune(network, STORE, examples, TRAINING | {"max_epochs": 8}, Checkpoints(folder, ""))[0],
     ]
-    return (classify(classifiers, Segments(STORE, network.blueprint, TEST)) == labels[TEST, None]).mean(0)
+    return (classify(classifiers, SegmentLoader(STORE, network.config, TEST)) == labels[TEST, None]).mean(0)
 
 
 def test_true_labels_are_learnt_and_shuffled_ones_score_at_chance(tmp_path):
@@ -69,9 +68,9 @@ def test_true_labels_are_learnt_and_shuffled_ones_score_at_chance(tmp_path):
 def test_a_network_that_gives_nan_has_diverged_and_neither_predicts_nor_embeds():
     classifier, _ = fit_probe(Autoencoder(tiny("tcn", STORE)), STORE, EXAMPLES, **PROBING)
     classifier.head.bias.data[0] = torch.nan
-    segments = Segments(STORE, classifier.blueprint, TEST)
+    segments = SegmentLoader(STORE, classifier.config, TEST)
     with pytest.raises(Diverged, match=r"`tcn`.*NaN.*learning_rate"):
         classify([classifier], segments)
     classifier.encoder.project.bias.data[0] = torch.nan
     with pytest.raises(Diverged):
-        embed(classifier, segments)
+        embed(classifier, STORE, TEST)

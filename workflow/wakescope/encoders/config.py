@@ -8,7 +8,7 @@ RECORD = "encoder.json"  # in the folder of a saved network
 
 
 @dataclass(frozen=True)
-class Blueprint:
+class EncoderConfig:
     name: str
     settings: dict[str, Any]  # `models.<name>`
     feature_set: str

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn.metrics import balanced_accuracy_score
 
-from wakescope.labels.costs import cost_matrix, crosswalk, mapped_labels
-from wakescope.labels.mapping import NOISE, UNMATCHED, match
-from wakescope.labels.scores import Trial, score_trials
+from wakescope.matching.accuracy import MappingSplit, score_mappings
+from wakescope.matching.costs import cost_matrix, crosswalk, mapped_labels
+from wakescope.matching.hungarian import NOISE, UNMATCHED, match
 
 
 def right_items(counts, label_of):
@@ -23,7 +23,7 @@ def is_one_to_one(label_of):
 
 
 def scores_of(clusters, labels, groups, shuffles=300):
-    return score_trials([Trial.on_all(clusters)], pl.Series(labels), groups, shuffles, 0)
+    return score_mappings([MappingSplit.on_all(clusters)], pl.Series(labels), groups, shuffles, 0)
 
 
 @pytest.mark.parametrize("shape", [(4, 2), (2, 4), (3, 3), (5, 3), (3, 5), (1, 3), (3, 1)])

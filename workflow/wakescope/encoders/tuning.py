@@ -6,31 +6,31 @@ from typing import Any
 import numpy as np
 import optuna
 
-from wakescope.encoders.blueprint import Blueprint
+from wakescope.encoders.config import EncoderConfig
+from wakescope.encoders.experiment import Experiment
 from wakescope.encoders.networks import Autoencoder
 from wakescope.encoders.resume import Checkpoints, History, fingerprint
-from wakescope.evaluation.experiment import Experiment
-from wakescope.evaluation.stages import best_score
-from wakescope.evaluation.study import run_study
+from wakescope.encoders.study import run_study
+from wakescope.encoders.training import best_score
 from wakescope.segments.sampling import spread_over_vessels
 
 
-def tune(blueprint: Blueprint, experiment: Experiment, tuning: dict[str, Any]) -> optuna.Study:
+def tune(config: EncoderConfig, experiment: Experiment, tuning: dict[str, Any]) -> optuna.Study:
     examples, checkpoints = experiment.examples, experiment.checkpoints
     objective = tuning["objective"] if examples.classes else "loss"
-    search = {name: values for name, values in tuning["search"].items() if name in blueprint.settings}
+    search = {name: values for name, values in tuning["search"].items() if name in config.settings}
     # The number of trials is left out, so that raising it extends the study.
     data = [*vars(examples.train).values(), *vars(examples.validation).values()]
-    settings = [asdict(blueprint), experiment.training, experiment.probing, tuning | {"trials": 0}]
+    settings = [asdict(config), experiment.training, experiment.probing, tuning | {"trials": 0}]
     key = fingerprint(checkpoints.context, *settings, *data)
     # The probe that decides on pruning runs after every epoch, so it gets a sample.
-    random, limit = np.random.default_rng(blueprint.seed), tuning["pruning_segments"]
+    random, limit = np.random.default_rng(config.seed), tuning["pruning_segments"]
     train, validation = (spread_over_vessels(part, limit, random) for part in (examples.train, examples.validation))
     sample = replace(experiment, examples=replace(examples, train=train, validation=validation))
 
     def run_trial(trial: optuna.Trial) -> float:
         sizes = {name: trial.suggest_categorical(name, values) for name, values in search.items()}
-        network = Autoencoder(replace(blueprint, settings=blueprint.settings | sizes))
+        network = Autoencoder(replace(config, settings=config.settings | sizes))
         # A trial's own context: two trials can draw the same sizes.
         own = replace(experiment, checkpoints=Checkpoints(checkpoints.folder, f"{key}{trial.number}"))
         reported = 0
@@ -56,5 +56,5 @@ def tune(blueprint: Blueprint, experiment: Experiment, tuning: dict[str, Any]) -
         report(history)
         return own.probe(network)[1] if objective == "probe" else best_score(history)
 
-    configured = {name: blueprint.settings[name] for name in search if blueprint.settings[name] in search[name]}
-    return run_study(run_trial, checkpoints.folder / f"{key}.journal", tuning, blueprint.seed, first=configured)
+    configured = {name: config.settings[name] for name in search if config.settings[name] in search[name]}
+    return run_study(run_trial, checkpoints.folder / f"{key}.journal", tuning, config.seed, first=configured)

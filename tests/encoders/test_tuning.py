@@ -3,12 +3,12 @@ import pytest
 
 from tests.encoders.made_up import PROBING, TABLE_12, TRAINING, MadeUpStore, tiny
 from wakescope.encoders import loop
-from wakescope.encoders.faults import Diverged
+from wakescope.encoders.experiment import Experiment
+from wakescope.encoders.inference import Diverged
 from wakescope.encoders.resume import Checkpoints
+from wakescope.encoders.study import run_study
+from wakescope.encoders.tuning import tune
 from wakescope.errors import InputError
-from wakescope.evaluation.experiment import Experiment
-from wakescope.evaluation.study import run_study
-from wakescope.evaluation.tuning import tune
 from wakescope.settings.encoders import TuningSettings
 from wakescope.settings.root import load_settings
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import torch
 
-from wakescope.encoders.batches import Segments, Store
+from wakescope.encoders.batches import SegmentLoader, Store
 from wakescope.encoders.inference import classify, mean_loss
 from wakescope.encoders.loop import fit
+from wakescope.encoders.metrics import score
 from wakescope.encoders.networks import Autoencoder, Classifier, Network
 from wakescope.encoders.resume import Checkpoints, History, fingerprint
-from wakescope.evaluation.metrics import score
 from wakescope.segments.examples import Examples, class_weights
 
 
@@ -23,10 +23,10 @@ def pretrain(
     after_epoch: Callable[[History], None] = lambda history: None,
 ) -> History:
     """Trains `network` in place. The validation score is the negative loss."""
-    blueprint = network.blueprint
-    scheme = blueprint.settings.get("environments")
+    config = network.config
+    scheme = config.settings.get("environments")
     train, validation = (
-        Segments(store, blueprint, part.rows, part.environment(scheme) if scheme else None)
+        SegmentLoader(store, config, part.rows, part.environment(scheme) if scheme else None)
         for part in (examples.train, examples.validation)
     )
     training = training | {"validation": fingerprint(validation.rows, validation.targets)}
@@ -42,12 +42,12 @@ def finetune(
     after_epoch: Callable[[History], None] = lambda history: None,
 ) -> tuple[Classifier, History]:
     """A copy of `start`'s encoder, trained with a new head. `training` also holds metric and balance_classes."""
-    blueprint, classes = start.blueprint, len(examples.classes)
+    config, classes = start.config, len(examples.classes)
     train, validation = (
-        Segments(store, blueprint, part.rows, part.labels)
+        SegmentLoader(store, config, part.rows, part.labels)
         for part in (examples.train.labelled(), examples.validation.labelled())
     )
-    classifier = Classifier(blueprint, classes)
+    classifier = Classifier(config, classes)
     classifier.encoder.load_state_dict(start.encoder.state_dict())
     weights = class_weights(train.targets, classes, balanced=training["balance_classes"])
     classifier.class_weights.copy_(torch.tensor(weights))

@@ -6,9 +6,9 @@ from typing import Any
 
 from wakescope.encoders.batches import Store
 from wakescope.encoders.networks import Autoencoder, Classifier
+from wakescope.encoders.probe import fit_probe
 from wakescope.encoders.resume import Checkpoints, History
-from wakescope.evaluation.probe import fit_probe
-from wakescope.evaluation.stages import finetune, pretrain
+from wakescope.encoders.training import finetune, pretrain
 from wakescope.segments.examples import Examples
 
 AfterEpoch = Callable[[History], None]

@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from wakescope.labels.mapping import Codes, count_pairs, match
-from wakescope.labels.scores import MAPPINGS, encode
+from wakescope.matching.accuracy import MAPPINGS, encode
+from wakescope.matching.hungarian import Codes, count_pairs, match
 
 COST_SCHEMA = pl.Schema(
     {

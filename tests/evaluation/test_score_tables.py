@@ -6,7 +6,7 @@ import pytest
 
 from wakescope.evaluation.predictions import Run, load_predictions, save_predictions
 from wakescope.evaluation.runs import choose_winner
-from wakescope.evaluation.scores import HeldOut, class_notes, score_tables
+from wakescope.evaluation.score_tables import HeldOut, class_notes, score_tables
 from wakescope.evaluation.verdict import pretraining_verdict, verdict
 from wakescope.report.sections.encoders import encoders_section
 from wakescope.segments.examples import Part

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from wakescope.encoders.metrics import METRICS, confusion
 from wakescope.evaluation.bootstrap import VesselBootstrap
-from wakescope.evaluation.metrics import METRICS, confusion
 from wakescope.evaluation.predictions import KEY, Predictions, Run
 from wakescope.evaluation.runs import ENCODER_STAGES
 from wakescope.segments.examples import ENVIRONMENTS, Part

@@ -10,7 +10,7 @@ from optuna.storages import JournalStorage
 from optuna.storages.journal import JournalFileBackend
 from optuna.trial import TrialState
 
-from wakescope.encoders.faults import Diverged
+from wakescope.encoders.inference import Diverged
 from wakescope.errors import InputError
 from wakescope.jobs import progress
 
