@@ -8,6 +8,7 @@ ais:
   # The authors also use their own receiver, whose logs are not public. Logs like theirs go first:
   # - files: receiver/*.nmea.txt
   - {download: dma, from: 2022-01-01, to: 2023-12-31}
+ingest: {method: paper}
 tracks: {method: paper}
 downloads:
   delete_national_files: true # keep only Kiel of each day

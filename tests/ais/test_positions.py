@@ -56,14 +56,14 @@ def test_an_area_without_traffic_names_the_order_of_its_edges(tmp_path):
         read(write_rows(tmp_path / "a", track([0])), area=(54, 10, 55, 11))
 
 
-def test_each_day_comes_from_the_first_source_that_covers_it_well(tmp_path):
+def test_by_the_paper_each_day_comes_from_the_first_source_that_covers_it_well(tmp_path):
     def hours(day, count):
         return [f"1,{NOON_S + day * DAY_S + second},10,54" for second in range(0, count * 3600, 600)]
 
     write_rows(tmp_path / "receiver/a", hours(0, 10)[1:] + hours(1, 2))
     write_rows(tmp_path / "national/a", hours(0, 10) + hours(1, 10) + hours(2, 10))
     sources = [AisSource(files=str(tmp_path / name / "a")) for name in ("receiver", "national")]
-    traffic = read_traffic(sources, None, IngestSettings())
+    traffic = read_traffic(sources, None, IngestSettings(method="paper"))
     assert traffic.positions["source"].to_list() == ["receiver"] * 59 + ["national"] * 120
     left_out = traffic.audit.filter(reason="day taken from another source")
     assert [(source, day.day, rows) for source, day, rows in left_out["source", "day", "rows"].rows()] == [

@@ -42,7 +42,7 @@ def test_each_file_gives_its_reports_and_vessels_and_every_line_is_accounted_for
 
 @pytest.mark.parametrize(("name", "distinct"), [("aisdk-2026-04-26.csv.gz", 10_880), ("aisdk_20180601.csv", 115)])
 def test_danish_rows_become_one_for_each_ship_and_second(real_data, name, distinct):
-    assert read(real_data / "formats/dma" / name).positions.height == distinct
+    assert read(real_data / "formats/dma" / name, ingest={"method": "paper"}).positions.height == distinct
 
 
 def test_the_seine_logs_have_their_lines_and_bad_checksums(real_data):
@@ -77,3 +77,14 @@ def test_gpsds_vectors_decode_to_their_expected_values(real_data, tmp_path):
         if "draught" in message:
             draught = traffic.positions.filter(mmsi=message["mmsi"])["draught"][-1]
             assert draught == pytest.approx(message["draught"] / 10)
+
+
+def test_mending_the_danish_sample_takes_only_repeats_of_moving_ships(real_data):
+    path = real_data / "formats/dma/aisdk-2026-04-26.csv.gz"
+    mended, as_received = read(path).positions, read(path, ingest={"method": "paper"}).positions
+    assert mended.filter(pl.col("sog") < 1).equals(as_received.filter(pl.col("sog") < 1))
+    assert as_received.join(mended, ["mmsi", "lon", "lat"], "anti").is_empty()
+    repeats = [
+        rows.filter(pl.col("sog") > 2).select("mmsi", "lon", "lat").is_duplicated() for rows in (mended, as_received)
+    ]
+    assert repeats[0].sum() < repeats[1].sum() / 20

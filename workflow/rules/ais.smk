@@ -87,7 +87,7 @@ rule clean_positions:
         runtime=30,
     params:
         code=code("clean_positions"),
-        ingest=settings.ingest.plain("min_coverage", "coverage_slot_s", "max_speed_kn", "position_slack_m"),
+        ingest=settings.ingest.plain("method", "min_coverage", "coverage_slot_s", "max_speed_kn", "position_slack_m"),
     script:
         "../../scripts/clean_positions.py"
 

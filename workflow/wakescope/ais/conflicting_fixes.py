@@ -3,17 +3,18 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from wakescope.ais.fixes import Rows
 from wakescope.geo.earth import KNOT_M_S, Array, earth_centred, reach_m
-from wakescope.settings.ais import IngestSettings
+from wakescope.settings.ais import MAX_SPEED_KN, IngestSettings
 
 STAMP_RESOLUTION_S = 1
 WITNESS_ROWS = 8  # how far before and after a fix its ship's other fixes are heard
 MAX_SHIPS_PER_MMSI = 4
-Rows = NDArray[np.int64]
 
 
 def reachable(metres: Array, seconds: Array, settings: IngestSettings) -> NDArray[np.bool_]:
-    return metres <= reach_m(settings.max_speed_kn * KNOT_M_S, seconds, STAMP_RESOLUTION_S) + settings.position_slack_m
+    max_speed_kn = settings.max_speed_kn or MAX_SPEED_KN[settings.method]
+    return metres <= reach_m(max_speed_kn * KNOT_M_S, seconds, STAMP_RESOLUTION_S) + settings.position_slack_m
 
 
 def conflicting_fixes(mmsi: Rows, second: Rows, lon: Array, lat: Array, settings: IngestSettings) -> NDArray[np.bool_]:

@@ -66,7 +66,7 @@ def decode_file(path: Path, source: AisSource, area: Bounds | None, settings: In
     for member, batches in readers:
         tally = _Tally()
         for batch in _in_utc(batches, source.timezone):
-            yield _sift(batch, area, settings.exit_margin_m, tally)
+            yield _sift(batch, area, settings, tally)
         tally.refuse_if_unreadable(member)
         files[tally.read > 0] += 1
         yield Decoded(audit=audit_rows("decode", "", None, read=tally.read, kept=tally.kept, dropped=tally.dropped))
@@ -141,12 +141,14 @@ def _in_utc(batches: Iterable[Batch], timezone: str) -> Iterator[Batch]:
         yield Batch(reports.with_columns(timestamp=to_utc(reports, timezone)), FACTS_SCHEMA.to_frame(), 0, {}, 0)
 
 
-def _sift(batch: Batch, area: Bounds | None, margin_m: float, tally: _Tally) -> Decoded:
+def _sift(batch: Batch, area: Bounds | None, settings: IngestSettings, tally: _Tally) -> Decoded:
     """Drop and count what is no position report, and cut the rest to the area."""
+    # A unit without a fix may send zeros.
+    at_zero = (pl.col("lon") == 0) & (pl.col("lat") == 0) & (settings.method != "paper")
     checks = batch.reports.select(
         "is_fix",
         named=pl.col("mmsi").is_not_null(),
-        placed=(pl.col("lon").abs() <= 180) & (pl.col("lat").abs() <= 90),
+        placed=(pl.col("lon").abs() <= 180) & (pl.col("lat").abs() <= 90) & ~at_zero,
         timed=pl.col("timestamp").is_between(*POSSIBLE_TIMES),
     ).fill_null(False)
     is_fix, named, placed, timed = (check.to_numpy() for check in checks)
@@ -154,7 +156,7 @@ def _sift(batch: Batch, area: Bounds | None, margin_m: float, tally: _Tally) -> 
     tally.read += batch.rows_read
     tally.kept += int(usable.sum())
     tally.timed += batch.timed_rows
-    tally.without_fix += int((batch.reports["lat"] == NO_LAT).sum())
+    tally.without_fix += batch.reports.select(((pl.col("lat") == NO_LAT) | at_zero).sum()).item()
     tally.dropped.update(batch.dropped)
     faults = {NO_MMSI: ~named, NO_POSITION: named & ~placed, NO_TIME: named & placed & ~timed}
     tally.dropped.update({reason: int((is_fix & faulty).sum()) for reason, faulty in faults.items()})
@@ -168,7 +170,7 @@ def _sift(batch: Batch, area: Bounds | None, margin_m: float, tally: _Tally) -> 
         .collect()
         .rows()
     ]
-    near = in_area(*places, padded(area, margin_m) if area else None)
+    near = in_area(*places, padded(area, settings.exit_margin_m) if area else None)
     reports = reports.filter(pl.Series((usable & near) | (~is_fix & named & timed)))
     return Decoded(_typed(reports), batch.facts, pl.concat([AUDIT_SCHEMA.to_frame(), *audits]))
 
@@ -188,7 +190,7 @@ def _typed(reports: pl.DataFrame) -> pl.DataFrame:
 
 def add_up_audits(audits: Iterable[pl.DataFrame]) -> pl.DataFrame:
     """In the order of the stages, with `read` first and `kept` last."""
-    stage = pl.col("stage").replace_strict({"files": 0, "decode": 1, "area": 2}, default=3)
+    stage = pl.col("stage").replace_strict({"files": 0, "decode": 1, "area": 2, "clocks": 3}, default=4)
     reason = pl.col("reason").replace_strict({"read": 0, "kept": 2}, default=1)
     return (
         pl.concat([AUDIT_SCHEMA.to_frame(), *audits])

@@ -13,6 +13,8 @@ from wakescope.settings.base import NAME_PATTERN, Group, Name, setting, suggest
 FACT_COLUMNS = ("name", "ship_type", "length", "width", "to_bow", "to_stern", "to_port", "to_starboard")
 REQUIRED_COLUMNS = ("mmsi", "timestamp", "lon", "lat")
 COLUMNS = (*REQUIRED_COLUMNS, "date", "sog", "cog", "heading", "status", "draught", "mobile_type", *FACT_COLUMNS)
+# The fastest ferries make nearly 60 kn.
+MAX_SPEED_KN = {"timeline": 70.0, "paper": 40.0}
 
 
 class AisSource(Group):
@@ -78,16 +80,24 @@ class AisSource(Group):
 
 
 class IngestSettings(Group):
+    method: Literal["timeline", "paper"] = setting(
+        "timeline",
+        "`timeline` joins sources ship by ship, and mends stale repeats and clock offsets. `paper` takes each day from"
+        " one source, and mends nothing.",
+    )
     min_coverage: float = setting(
         0.9,
-        "A day is taken from the first source with reports in this share of the time slots in which any source has"
-        " some; failing that, from the source with the most slots.",
+        "A ship's day (paper: the whole day) is taken from the first source with reports in this share of the time"
+        " slots in which any source has some; failing that, from the source with the most slots.",
         gt=0,
         le=1,
     )
     coverage_slot_s: int = setting(600, "The length of those time slots.", ge=1, le=86_400)
-    max_speed_kn: float = setting(
-        40, "Fixes farther apart than this speed allows are not one ship's, when two fall in one second.", gt=0
+    max_speed_kn: float | None = setting(
+        None,
+        "Fixes farther apart than this speed allows are not one ship's, when two fall in one second. Omitted: 70"
+        " (paper: 40).",
+        gt=0,
     )
     position_slack_m: float = setting(50, "Position error allowed on top of that speed.", ge=0)
     exit_margin_m: float = setting(5000, "Reports this close outside `area` show that a ship left it.", ge=0)
@@ -97,7 +107,7 @@ class IngestSettings(Group):
 
 
 # The settings that decoding a file depends on; the others apply when a day is put together.
-DECODING = ("exit_margin_m", "fragment_timeout_s", "max_line_bytes", "max_expansion")
+DECODING = ("method", "exit_margin_m", "fragment_timeout_s", "max_line_bytes", "max_expansion")
 
 
 def source_names(sources: list[AisSource]) -> list[str]:

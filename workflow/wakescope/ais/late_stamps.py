@@ -1,0 +1,85 @@
+"""One source that mixes two receivers whose clocks differ: which fixes have the later clock's stamp."""
+
+import numpy as np
+import polars as pl
+
+from wakescope.ais.fixes import DAY_S, Fixes, Rows
+from wakescope.geo.earth import KNOT_M_S, Array
+
+MOVING_M_S = 2 * KNOT_M_S
+MAX_LEG_S = 180
+STAMP_NOISE_S = 2.5
+MIN_LAG_WITHOUT_COPIES_S = 9  # a ship that changes speed between two reports mimics a shorter one
+MIN_SIGNS = 5
+AGREEING_SHARE = 2 / 3
+CHORD_S = 90
+
+
+def lateness_s(fixes: Fixes, copies: pl.DataFrame) -> Rows:
+    """By how much each stamp is late. `copies` has the `mmsi` and the `lag_s` of each stale repeat.
+
+    A leg onto the late clock takes one lag longer than the ship's speed needs, and a leg off it one lag less.
+    """
+    start = np.flatnonzero(~(fixes.sog_m_s[:-1] < MOVING_M_S) & ~fixes.has_coarse_stamps[:-1])
+    metres, seconds = fixes.leg(start, start + 1)
+    first, second = _velocity(fixes, start), _velocity(fixes, start + 1)
+    velocity = (first + second) / 2
+    judged = (seconds <= MAX_LEG_S) & (np.abs(velocity) >= MOVING_M_S)
+    # The real part is the time too much; the imaginary part is the way off course, in seconds of sailing.
+    excess_s = seconds[judged] - metres[judged] / velocity[judged]
+    end = start[judged] + 1
+    # A chord's speed is too rough to show that there is a lag, though it can tell which fixes have it.
+    is_steady = (np.abs(second - first) < 0.15 * np.abs(velocity))[judged] & ~np.isnan(fixes.sog_m_s + fixes.cog)[end]
+    legs = pl.DataFrame(
+        {"mmsi": fixes.table["mmsi"].gather(end), "end": end, "excess_s": excess_s.real, "aside_s": excess_s.imag}
+    )
+    lags = _lags(legs.filter(is_steady), copies)
+    late_s = np.zeros(len(fixes), np.int64)
+    if lags.height:
+        late = _late_rows(fixes, legs, lags)
+        late_s[late["row"].to_numpy()] = late["lag_s"].to_numpy()
+    return late_s
+
+
+def _velocity(fixes: Fixes, rows: Rows) -> np.ndarray:
+    """As broadcast, or else along a chord that is long enough for a wrong stamp to matter little."""
+    course = np.radians(fixes.cog[rows])
+    velocity = fixes.sog_m_s[rows] * (np.sin(course) + 1j * np.cos(course))
+    if (unknown := np.isnan(velocity)).any():
+        time: Array = fixes.ship * 2.0 * DAY_S + fixes.second
+        now = time[rows[unknown]]
+        metres, seconds = fixes.leg(np.searchsorted(time, now - CHORD_S), np.searchsorted(time, now + CHORD_S) - 1)
+        velocity[unknown] = metres * (1 / np.maximum(seconds, 1))
+    return velocity
+
+
+def _lags(legs: pl.DataFrame, copies: pl.DataFrame) -> pl.DataFrame:
+    """The ships whose copies and odd legs agree on one lag. A wrong speed makes odd legs too, but all of one sign."""
+    excess, lag = pl.col("excess_s"), pl.col("lag_s")
+    odd = legs.filter(excess.abs() > STAMP_NOISE_S).filter((excess * excess.shift() < 0).over("mmsi"))
+    signs = pl.concat([odd.select("mmsi", lag_s=excess.abs()), copies], how="vertical_relaxed")
+    copied = copies.filter(lag > STAMP_NOISE_S).filter(pl.len().over("mmsi") >= MIN_SIGNS)["mmsi"]
+    return (
+        signs.filter(lag > STAMP_NOISE_S)
+        .group_by("mmsi")
+        .agg(lag.median().round(), signs=pl.len(), agreeing=((lag - lag.median()).abs() < 1.5 + lag / 30).mean())
+        .filter(pl.col("signs") >= MIN_SIGNS, pl.col("agreeing") >= AGREEING_SHARE)
+        .filter((lag >= MIN_LAG_WITHOUT_COPIES_S) | pl.col("mmsi").is_in(copied.implode()))
+        .select("mmsi", "lag_s")
+    )
+
+
+def _late_rows(fixes: Fixes, legs: pl.DataFrame, lags: pl.DataFrame) -> pl.DataFrame:
+    """The rows after a leg onto the late clock and before a leg off it. Where the two disagree, stamps stay."""
+    lag, excess = pl.col("lag_s"), pl.col("excess_s")
+    misfit_s = ((excess.abs() - lag) ** 2 + pl.col("aside_s") ** 2).sqrt()
+    changes = legs.join(lags, "mmsi").filter(misfit_s < lag / 3).select(row="end", change=excess.sign())
+    rows = (
+        fixes.table.select("mmsi", row=pl.int_range(pl.len()), second=fixes.second)
+        .join(lags, "mmsi", maintain_order="left")
+        .join(changes, "row", "left", maintain_order="left")
+        .with_columns(run=((pl.col("second").diff() > MAX_LEG_S) | (pl.col("mmsi").diff() != 0)).fill_null(True))
+        .with_columns(pl.col("run").cum_sum())
+    )
+    last, coming = pl.col("change").forward_fill().over("run"), pl.col("change").shift(-1).backward_fill().over("run")
+    return rows.filter(last.fill_null(0) - coming.fill_null(0) > 0).select("row", "lag_s")
