@@ -1,6 +1,6 @@
 """Fitting traffic density on the training tracks: once on all of them, and once without each fold."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 
 import numpy as np
@@ -8,52 +8,97 @@ import polars as pl
 from scipy.ndimage import gaussian_filter
 
 from wakescope.features.day_split import TRAIN
-from wakescope.features.density import LAYERS, NO_FOLD, Density, DensityGrid
+from wakescope.features.density import LAYERS, NO_FOLD, Density, DensityGrid, GridDensity, SparseDensity, map_name
+from wakescope.features.time_in_cells import TimeInCells
+from wakescope.features.world_cells import REACH_SIGMAS
+from wakescope.geo.earth import earth_centred
 from wakescope.geo.relative_motion import Array
 from wakescope.jobs import progress
 from wakescope.settings.base import Bounds
-from wakescope.settings.features import DensitySettings
+from wakescope.settings.features import RASTER_CELLS, DensitySettings
+from wakescope.storage.parts import read_parts
 
-READ_ROWS = 2_000_000
+READ_ROWS = 1_000_000
+DAY_S = 86_400
 
 
 def fit_density(
-    tracks_of: Callable[[date], pl.LazyFrame],
-    split: pl.DataFrame,
-    bounds: Bounds,
-    step_s: float,
-    settings: DensitySettings,
+    tracks_of: Callable[[date], pl.LazyFrame], split: pl.DataFrame, bounds: Bounds, settings: DensitySettings
 ) -> Density:
     """Nothing that is held out is counted."""
     training = split.filter(split=TRAIN)
-    grid = DensityGrid.over(bounds, settings.cell_m, settings.max_cells)
-    folds = int(training["fold"].to_numpy().max()) + 1
-    counts = np.zeros((folds, len(LAYERS), grid.rows, grid.columns), np.uint32)
-    for (day,), ships in progress(training.partition_by("day", as_dict=True).items(), "density"):
-        _count_points(counts, grid, tracks_of(day), ships)
-    total = counts.sum(axis=0, dtype=np.uint32)
-    ship_hours_per_km2 = (step_s / 3600 / grid.cell_area_km2())[:, None].astype(np.float32)
-    maps = {}
-    for fold in (NO_FOLD, *range(folds)):
-        hours = _hours_observed(training, fold)
-        maps[fold] = np.zeros(total.shape, np.float16)
-        for layer in range(len(LAYERS) if hours else 0):
-            points = total[layer] if fold == NO_FOLD else total[layer] - counts[fold, layer]
-            _smooth_into(maps[fold][layer], points, ship_hours_per_km2 / hours, settings.sigma_cells)
-    return Density(grid, maps)
+    folds = range(int(training["fold"].to_numpy().max()) + 1)
+    hours = {fold: _hours_observed(training, fold) for fold in (NO_FOLD, *folds)}
+    grid = DensityGrid.over(bounds, settings.cell_m, settings.max_cells or RASTER_CELLS)
+    if settings.max_cells:
+        return _on_grid(_points(tracks_of, training, midnight_m=0), grid, hours, settings)
+    reach_m = np.sqrt(2) * (REACH_SIGMAS * settings.sigma_cells + 1) * settings.cell_m
+    midnight_m = 0 if training["by"][0] == "vessel" else reach_m
+    return _sparse(_points(tracks_of, training, midnight_m), grid, hours, settings)
 
 
-def _count_points(counts: Array, grid: DensityGrid, tracks: pl.LazyFrame, ships: pl.DataFrame) -> None:
+def _points(
+    tracks_of: Callable[[date], pl.LazyFrame], training: pl.DataFrame, midnight_m: float
+) -> Iterator[pl.DataFrame]:
+    """lon, lat, step_s, fold and layer.
+
+    What lies within `midnight_m` of a track's place at midnight is left out: the track's part on the other day, which
+    may be held out, would see it.
+    """
     layers = {group: layer for layer, group in enumerate(LAYERS)}
-    roles = ships.select("mmsi", "fold", layer=pl.col("ship_group").replace_strict(layers, default=0))
-    flat, cells = counts.reshape(-1), grid.rows * grid.columns
-    for first in range(0, tracks.select(pl.len()).collect().item(), READ_ROWS):
-        points = tracks.select("mmsi", "lon", "lat").slice(first, READ_ROWS).collect().join(roles, "mmsi")
-        lon, lat, fold, layer = (points[name].to_numpy() for name in ("lon", "lat", "fold", "layer"))
+    second = pl.col("timestamp").dt.epoch("s") % DAY_S
+    for (day,), ships in progress(training.partition_by("day", as_dict=True).items(), "density"):
+        tracks = tracks_of(day)
+        roles = ships.select("mmsi", "fold", layer=pl.col("ship_group").replace_strict(layers, default=0))
+        at_midnight = [
+            tracks.filter(is_end).select("traj_id", end_lon="lon", end_lat="lat").collect(engine="streaming")
+            for is_end in ((second == 0, second + pl.col("step_s") >= DAY_S) if midnight_m else ())
+        ]
+        for points in read_parts(tracks.select("traj_id", "mmsi", "lon", "lat", "step_s"), READ_ROWS):
+            points = points.join(roles, "mmsi")
+            for ends in at_midnight:
+                crossing = points.with_row_index().join(ends, "traj_id")
+                apart_m = earth_centred(*crossing["lon", "lat"]) - earth_centred(*crossing["end_lon", "end_lat"])
+                near = crossing["index"].filter(np.linalg.norm(apart_m, axis=1) <= midnight_m)
+                points = points.filter(~pl.int_range(pl.len(), dtype=near.dtype).is_in(near.implode()))
+            yield points.select("lon", "lat", "step_s", "fold", "layer")
+
+
+def _sparse(
+    parts: Iterable[pl.DataFrame], grid: DensityGrid, hours: dict[int, float], settings: DensitySettings
+) -> Density:
+    time = TimeInCells(settings.cell_m)
+    for points in parts:
+        time.add(*(column.to_numpy() for column in points))
+    cells, seconds_without = time.table()
+    ships = {
+        map_name(fold): pl.Series(seconds_without(fold) / (3600 * observed or np.inf), dtype=pl.Float32)
+        for fold, observed in hours.items()
+    }
+    return SparseDensity(grid, cells.with_columns(**ships), settings.cell_m, settings.sigma_cells)
+
+
+def _on_grid(
+    parts: Iterable[pl.DataFrame], grid: DensityGrid, hours: dict[int, float], settings: DensitySettings
+) -> Density:
+    seconds = np.zeros((len(hours) - 1, len(LAYERS), grid.rows, grid.columns), np.uint32)
+    flat, cells = seconds.reshape(-1), grid.rows * grid.columns
+    for points in parts:
+        lon, lat, step_s, fold, layer = (column.to_numpy() for column in points)
         cell = grid.cell_of(lon, lat)
         in_all = fold.astype(np.int64) * len(LAYERS) * cells + cell
-        np.add.at(flat, in_all[cell >= 0], np.uint32(1))
-        np.add.at(flat, (in_all + layer * cells)[(cell >= 0) & (layer > 0)], np.uint32(1))
+        for index, counted in ((in_all, cell >= 0), (in_all + layer * cells, (cell >= 0) & (layer > 0))):
+            np.add.at(flat, index[counted], step_s[counted].astype(np.uint32))
+    total = seconds.sum(axis=0, dtype=np.uint32)
+    hours_per_km2 = (1 / 3600 / grid.cell_area_km2())[:, None].astype(np.float32)
+    maps = {fold: np.zeros(total.shape, np.float16) for fold in hours}
+    for without_fold, observed in hours.items():
+        for number in range(len(LAYERS)):
+            own = total[number] if without_fold == NO_FOLD else total[number] - seconds[without_fold, number]
+            if observed and own.any():
+                smooth = gaussian_filter(own, settings.sigma_cells, output=np.float32, mode="constant")
+                maps[without_fold][number] = np.log1p(smooth * (hours_per_km2 / observed))
+    return GridDensity(grid, maps)
 
 
 def _hours_observed(training: pl.DataFrame, without_fold: int) -> float:
@@ -61,10 +106,3 @@ def _hours_observed(training: pl.DataFrame, without_fold: int) -> float:
     first, last = pl.col("start").min().dt.hour(), pl.col("end").max().dt.hour()
     days = training.group_by("day").agg(hours=(last - first + 1) * (pl.col("fold") != without_fold).mean())
     return float(days.sort("day")["hours"].sum())
-
-
-def _smooth_into(log_density: Array, points: Array, scale_by_row: Array, sigma_cells: float) -> None:
-    if points.any():
-        log_density[:] = np.log1p(
-            gaussian_filter(points, sigma_cells, output=np.float32, mode="constant") * scale_by_row
-        )

@@ -6,6 +6,9 @@ from pydantic import model_validator
 
 from wakescope.settings.base import Group, setting
 
+# The most pixels of a density or risk raster, unless `features.density.max_cells` is given.
+RASTER_CELLS = 2_500_000
+
 
 class SplitSettings(Group):
     by: Literal["day", "time", "vessel"] = setting(
@@ -16,6 +19,9 @@ class SplitSettings(Group):
     seed: int = setting(0, "Seeds the split alone, so that runs with different training seeds share it.", ge=0)
     stub_share: float = setting(
         0.25, "A day with under this share of the median day's segments is not drawn for testing.", ge=0, le=1
+    )
+    set_aside_strays: bool = setting(
+        True, "A ship that is far from all others, in place or time, is in no part, and nothing is fitted on it."
     )
     folds: int = setting(5, "Training rows get their density from the other folds of this many.", ge=2, le=20)
 
@@ -40,7 +46,12 @@ class NeighbourSettings(Group):
 
 class DensitySettings(Group):
     cell_m: float = setting(10, "Cell size of the traffic density maps.", gt=0)
-    max_cells: int = setting(2_500_000, "On an area that needs more cells than this, they grow.", ge=100)
+    max_cells: int | None = setting(
+        None,
+        "Makes density one grid over the area, whose cells grow to stay within this number (paper: 2500000). Omitted:"
+        " only visited cells are kept, anywhere, and have their full resolution.",
+        ge=100,
+    )
     sigma_cells: float = setting(3, "Width of the Gaussian that smooths the maps.", ge=0, le=100)
     margin_m: float = setting(2000, "Without an `area`, maps reach this far beyond the training tracks.", gt=0)
 

@@ -61,7 +61,7 @@ class TrackSettings(Group):
         1.0, "Below this speed the course is the broadcast COG or, without one, the last course.", ge=0
     )
     gis_risk_cell_m: float = setting(
-        100.0, "Cell size of `gis/risk.tif`. Cells grow on an area beyond `features.density.max_cells`.", gt=0
+        100.0, "Cell size of `gis/risk.tif`. They grow beyond `features.density.max_cells`, or 2.5 million.", gt=0
     )
 
     @model_validator(mode="before")
