@@ -1,17 +1,19 @@
 """Read depth from GeoTIFF and netCDF grids in any coordinate system, window by window."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import rioxarray
 import xarray as xr
 
 from wakescope.errors import InputError
-from wakescope.geo.boxes import METRES_PER_DEGREE, Box, continuous_lon, width_deg
+from wakescope.geo.boxes import METRES_PER_DEGREE, Box, continuous_lon, width_deg, wrap_lon
 from wakescope.geo.earth import Array
 from wakescope.maps.crs import crs_of, from_degrees
+from wakescope.maps.depth_tiles import TILE_M, DepthTiles, Tiles, cell_centres, tile_sides, visited_tiles
 from wakescope.maps.faults import blamed_on
 from wakescope.maps.raster import Floats, Raster, interpolate, on_grid
 from wakescope.settings.maps import DepthSource
@@ -31,6 +33,7 @@ class DepthFile:
     def __init__(self, grid: xr.DataArray, source: DepthSource, path: str) -> None:
         self.source, self.path = source, path
         self._grid = _as_rows_and_columns(grid)
+        self.shape = self._grid.shape
         self._y, self._x = (self._grid[dimension].to_numpy().astype(np.float64) for dimension in self._grid.dims)
         self._bounds = (self._x.min(), self._y.min(), self._x.max(), self._y.max())
         self._crs = crs_of(source.crs, grid.rio.crs, self._bounds)
@@ -46,7 +49,7 @@ class DepthFile:
     def depth_at(self, row: Array, column: Array, *, above_ground: bool = False) -> Floats:
         """NaN off the grid and without data. Land counts as no data, unless `above_ground` asks for it."""
         depth_m = np.full(row.shape, np.nan, np.float32)
-        waiting = [np.flatnonzero(on_grid(self._grid.shape, row, column))]
+        waiting = [np.flatnonzero(on_grid(self.shape, row, column))]
         while waiting:
             points = waiting.pop()
             if not len(points):
@@ -93,17 +96,59 @@ def depth_raster(files: Sequence[DepthFile], bounds: Box, cell_m: float, max_cel
     lon, lat = raster.cell_centres()
     rows_per_block = max(CELLS_PER_BLOCK // len(lon), 1)
     for start in range(0, len(lat), rows_per_block):
-        block = raster.values[start : start + rows_per_block]
-        block_lon, block_lat = np.meshgrid(lon, lat[start : start + rows_per_block])
-        for file in files:
-            gaps = np.isnan(block)
-            block[gaps] = file.depth_at(*file.locate(block_lon[gaps], block_lat[gaps]))
+        rows = slice(start, start + rows_per_block)
+        _fill(raster.values[rows], files, *np.meshgrid(lon, lat[rows]))
     if np.isnan(raster.values).all():
         raise InputError(
             f"Setting `maps.depth`: there is no water within {[round(edge, 4) for edge in bounds]} in "
             f"{', '.join(file.path for file in files)}. Check the grid's place, `crs` and `positive`, or remove it."
         )
     return raster
+
+
+def depth_tiles(
+    files: Sequence[DepthFile],
+    raster: Raster,
+    tracks: Iterable[pl.DataFrame],
+    cell_m: float,
+    max_cells: int,
+    *,
+    beyond_raster: bool,
+) -> list[DepthTiles]:
+    """Under the `tracks`, where the files hold more detail than the raster, and if asked also beyond it."""
+    west, south, east, north = raster.bounds
+    visited = pl.concat(visited_tiles(points, (west, south, east, north)) for points in tracks)
+    visited = visited.group_by("tile").agg(pl.sum("seconds"), pl.col("outside").any() & beyond_raster).sort("tile")
+    tiles, seconds, outside = (column.to_numpy() for column in visited)
+    # Two cells for each of a file's keep its detail through the resampling.
+    file_cells = np.max([_cells_across(file, tiles) for file in files], axis=0)
+    sides = 2 ** np.minimum(np.ceil(np.log2(np.maximum(2 * file_cells, 1))), np.floor(np.log2(TILE_M / cell_m))).clip(0)
+    needed = (file_cells > 0) & (outside | (raster.cell_m > TILE_M / np.minimum(sides, 2 * file_cells + 1)))
+    tiles, outside, sides = tiles[needed], outside[needed], tile_sides(sides[needed], seconds[needed], max_cells)
+    needed = outside | (raster.cell_m > TILE_M / sides)
+    sets = [DepthTiles.blank(tiles[needed & (sides == side)], side) for side in np.unique(sides[needed])]
+    for tile_set in sets:
+        per_block = max(CELLS_PER_BLOCK // tile_set.values[0].size, 1)
+        for start in range(0, len(tile_set.tiles), per_block):
+            lon, lat = cell_centres(tile_set.tiles[start : start + per_block], tile_set.side)
+            _fill(tile_set.values[start : start + per_block], files, wrap_lon(lon), lat)
+    return sets
+
+
+def _cells_across(file: DepthFile, tiles: Tiles) -> Array:
+    """How many of the file's cells span each tile from south to north; 0 for a tile off its grid."""
+    lon, lat = (centres[:, 1:-1, 1:-1] for centres in cell_centres(tiles, side=4))
+    step_deg = 1e-5
+    here, north = (np.array(file.locate(wrap_lon(lon), lat + step)) for step in (0, step_deg))
+    with np.errstate(invalid="ignore"):
+        cells = np.hypot(*(north - here)) * TILE_M / (step_deg * METRES_PER_DEGREE)
+    return np.where(on_grid(file.shape, *here), np.nan_to_num(cells), 0).max(axis=(1, 2))
+
+
+def _fill(depth_m: Floats, files: Sequence[DepthFile], lon: Array, lat: Array) -> None:
+    for file in files:
+        gaps = np.isnan(depth_m)
+        depth_m[gaps] = file.depth_at(*file.locate(lon[gaps], lat[gaps]))
 
 
 def _open_grid(path: Path, variable: str | None, stack: ExitStack) -> xr.DataArray:

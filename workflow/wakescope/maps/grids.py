@@ -1,5 +1,6 @@
 """Depth and distances at any point, from arrays that are prepared once and memory-mapped."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
@@ -7,7 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wakescope.errors import InputError
+from wakescope.geo.boxes import in_area
 from wakescope.geo.earth import Array, earth_centred
+from wakescope.maps.depth_tiles import DepthTiles
 from wakescope.maps.nearest import EdgeTree
 from wakescope.maps.raster import Floats, Raster
 from wakescope.maps.shapes import Shapes
@@ -21,18 +24,23 @@ DISTANCE_COLUMNS = {
     "restricted_areas": "dist_to_restricted_area",
 }
 TREE_ARRAYS = ("edges", "boxes", "axes")
+TILE_ARRAYS = ("tiles", "values")
 
 
 class Grids:
-    def __init__(self, shapes: Shapes, trees: dict[str, EdgeTree], depth: Raster | None) -> None:
+    def __init__(
+        self, shapes: Shapes, trees: dict[str, EdgeTree], depth: Raster | None, depth_tiles: Sequence[DepthTiles]
+    ) -> None:
         self.shapes = shapes
         self.trees = trees
         self.depth = depth
+        self.depth_tiles = depth_tiles
 
     @classmethod
-    def build(cls, shapes: Shapes, depth: Raster | None = None) -> Self:
+    def build(cls, shapes: Shapes, depth: Raster | None = None, depth_tiles: Sequence[DepthTiles] = ()) -> Self:
         layers = {name: shapes.layers[name] for name in DISTANCE_COLUMNS if name in shapes.layers}
-        return cls(Shapes(layers, shapes.reach_m), {name: EdgeTree.build(layers[name]) for name in layers}, depth)
+        trees = {name: EdgeTree.build(layers[name]) for name in layers}
+        return cls(Shapes(layers, shapes.reach_m), trees, depth, depth_tiles)
 
     @classmethod
     def empty(cls) -> Self:
@@ -40,13 +48,18 @@ class Grids:
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
-        depth_bounds = read_record(Path(folder, "grids.json"))["depth_bounds"]
+        record = read_record(Path(folder, "grids.json"))
         shapes = Shapes.load(Path(folder, "shapes"))
         trees = {
             name: EdgeTree(*(_mapped(Path(folder, f"{name}_{array}.npy")) for array in TREE_ARRAYS))
             for name in shapes.layers
         }
-        return cls(shapes, trees, Raster(_mapped(Path(folder, "depth.npy")), depth_bounds) if depth_bounds else None)
+        depth = Raster(_mapped(Path(folder, "depth.npy")), bounds) if (bounds := record["depth_bounds"]) else None
+        depth_tiles = [
+            DepthTiles(*(_mapped(Path(folder, f"depth_{side}_{array}.npy")) for array in TILE_ARRAYS))
+            for side in record.get("depth_tile_sides", ())  # format 1 has none
+        ]
+        return cls(shapes, trees, depth, depth_tiles)
 
     def save(self, folder: str | Path) -> None:
         with atomic_folder(folder) as partial:
@@ -56,13 +69,20 @@ class Grids:
                     save_array(partial / f"{name}_{array}.npy", getattr(tree, array))
             if self.depth:
                 save_array(partial / "depth.npy", self.depth.values)
-            record = {"depth_bounds": list(self.depth.bounds) if self.depth else None, "cell_m": self.cell_m}
+            for tiles in self.depth_tiles:
+                for array in TILE_ARRAYS:
+                    save_array(partial / f"depth_{tiles.side}_{array}.npy", getattr(tiles, array))
+            record = {
+                "depth_bounds": list(self.depth.bounds) if self.depth else None,
+                "depth_tile_sides": [tiles.side for tiles in self.depth_tiles],
+                "cell_m": self.cell_m,
+            }
             write_record(record, partial / "grids.json")
 
     @property
     def cell_m(self) -> float | None:
-        """The size of a depth cell, if there is depth. Distances are exact and have no cells."""
-        return self.depth.cell_m if self.depth else None
+        """The size of the finest depth cells, if there is depth. Distances are exact and have no cells."""
+        return min([self.depth.cell_m, *(tiles.cell_m for tiles in self.depth_tiles)]) if self.depth else None
 
     @property
     def columns(self) -> list[str]:
@@ -71,7 +91,7 @@ class Grids:
     def features(self, lon: ArrayLike, lat: ArrayLike) -> dict[str, Floats]:
         """A column in metres for each layer that is given, NaN where unknown. Fastest for points in track order."""
         lon, lat = np.asarray(lon, dtype=np.float64), np.asarray(lat, dtype=np.float64)
-        features = {"water_depth": self.depth.at(lon, lat)} if self.depth else {}
+        features = {"water_depth": self._depth_at(self.depth, lon, lat)} if self.depth else {}
         if self.trees:
             points = earth_centred(lon, lat)
             steps = np.diff(points, axis=0)
@@ -81,6 +101,14 @@ class Grids:
                 inside = self._inside(name, lon, lat, may_have_crossed=~(step_m + 1 < to_edge_m[:-1]))
                 features[DISTANCE_COLUMNS[name]] = np.where(inside, 0, to_edge_m).astype(np.float32)
         return features
+
+    def _depth_at(self, raster: Raster, lon: Array, lat: Array) -> Floats:
+        depth_m = raster.at(lon, lat)
+        for tiles in self.depth_tiles:
+            found, in_tile_m = tiles.at(lon, lat)
+            is_better = (tiles.cell_m < raster.cell_m) | ~in_area(lon[found], lat[found], raster.bounds)
+            depth_m[found[is_better]] = in_tile_m[is_better]
+        return depth_m
 
     def _inside(self, layer: str, lon: Array, lat: Array, may_have_crossed: np.ndarray) -> np.ndarray:
         """A step shorter than the way to the nearest edge stays on its side, so few points need a test."""

@@ -60,7 +60,11 @@ class MapSettings(Group):
     )
     berth_radius_m: float = setting(50, "A berth given as a point or a line reaches this far around it.", gt=0)
     depth_cell_m: float = setting(20, "The cell size to which depth grids are resampled.", gt=0)
-    max_depth_cells: int = setting(16_000_000, "On a large area, depth cells grow to stay within this number.", ge=100)
+    max_depth_cells: int = setting(
+        16_000_000,
+        "On a large area, depth cells grow to stay within this number. As many again keep the detail under the tracks.",
+        ge=100,
+    )
     moving_kn: float = setting(2, "The map checks look at positions of ships at this speed or more.", ge=0)
     max_on_land_share: float = setting(
         0.05, "The run stops if `land` covers more of the moving traffic than this.", ge=0, le=1
