@@ -10,6 +10,9 @@ ais:
   - {download: dma, from: 2022-01-01, to: 2023-12-31}
 ingest: {method: paper}
 tracks: {method: paper}
+split: {set_aside_strays: false}
+features:
+  density: {max_cells: 2500000} # one grid over the area
 downloads:
   delete_national_files: true # keep only Kiel of each day
 maps:

@@ -19,7 +19,6 @@ with job(snakemake.log[0]):
         lambda day: scan_table(paths[day]),
         read_table(snakemake.input.split),
         tuple(read_record(snakemake.input.extent)["bounds"]),
-        snakemake.params.step_s,
         DensitySettings(**snakemake.params.density),
     )
     with atomic_folder(snakemake.output[0]) as folder:

@@ -45,7 +45,7 @@ def positions_to_segments(folder, vessels, shapes, grids, settings, watch):
         split = choose_split(traffic, vessels, list(tracks), settings.split)
         bounds = settings.area or training_bounds(split, settings.features.density.margin_m)
         step_s = settings.tracks.step_s
-        density = fit_density(lambda day: scan_table(tracks[day]), split, bounds, step_s, settings.features.density)
+        density = fit_density(lambda day: scan_table(tracks[day]), split, bounds, settings.features.density)
         (folder / "density").mkdir()
         density.save(folder / "density")
     with watch.stage("features"):

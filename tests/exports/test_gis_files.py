@@ -9,7 +9,7 @@ from tests.tracks.sailing import MIDNIGHT, WGS84, clean, voyage
 from wakescope.exports import geopackage
 from wakescope.exports.geopackage import whole_tracks, write_encounters, write_tracks
 from wakescope.exports.geotiff import risk_grid, write_density, write_risk
-from wakescope.features.density import LAYERS, NO_FOLD, Density, DensityGrid
+from wakescope.features.density import LAYERS, NO_FOLD, DensityGrid, GridDensity
 from wakescope.storage.parts import read_parts
 
 TIME_S = np.arange(0, 1201, 10.0)
@@ -93,7 +93,7 @@ def test_risk_is_summed_where_ships_met_without_those_in_company(tmp_path, lon, 
 def test_a_gis_reads_the_same_density_as_the_features(tmp_path):
     random = np.random.default_rng(0)
     grid = DensityGrid.over((10.1, 54.3, 10.3, 54.4), 200, 10**6)
-    density = Density(grid, {NO_FOLD: random.random((len(LAYERS), grid.rows, grid.columns), np.float32)})
+    density = GridDensity(grid, {NO_FOLD: random.random((len(LAYERS), grid.rows, grid.columns), np.float32)})
     write_density(density, "cargo", tmp_path / "cargo.tif")
     lon, lat = random.uniform(10.1, 10.3, 50), random.uniform(54.3, 54.4, 50)
     with rasterio.open(tmp_path / "cargo.tif") as tiff:

@@ -100,7 +100,7 @@ def run_features(folder, tracks, vessels, by="day", settings=SETTINGS, grids=Non
     traffic = pl.concat(ship_days(rows.lazy(), settings.segments) for rows in days.values())
     split = choose_split(traffic, vessels, list(days), SplitSettings(by=by))
     bounds = training_bounds(split, settings.density.margin_m)
-    density = fit_density(lambda day: days[day].lazy(), split, bounds, 5, settings.density)
+    density = fit_density(lambda day: days[day].lazy(), split, bounds, settings.density)
     features = {
         day: compute_features(rows, vessels, grids or Grids.empty(), density, settings, split.filter(day=day))
         for day, rows in days.items()

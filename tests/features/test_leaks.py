@@ -6,9 +6,8 @@ from tests.features.made_up import made_up_store, made_up_traffic, run_features
 
 
 def fitted(run):
-    maps = {fold: rasters.tobytes() for fold, rasters in run.density.maps.items()}
     return {
-        "density": (run.density.grid, maps),
+        "density": (run.density.grid, run.density.cells.rows()),
         "scaler": run.store.scaler,
         "edges": (run.folder / "environments.json").read_text(),
     }

@@ -8,7 +8,7 @@ from shapely import affinity
 
 from tests.features.made_up import GEOD, HOME, made_up_traffic, track, tracks_of, vessels_of
 from wakescope.features.compute import compute_features
-from wakescope.features.density import NO_FOLD, Density, DensityGrid
+from wakescope.features.density import NO_FOLD, DensityGrid, GridDensity
 from wakescope.features.neighbours import pair_table
 from wakescope.features.table import SECTORS
 from wakescope.geo.relative_motion import bearing_sector, collision_risk
@@ -17,7 +17,7 @@ from wakescope.settings.features import FeatureSettings, RiskSettings
 from wakescope.tracks import pair_search, scene
 
 PLACES = [HOME, (0, 0), (179.995, -17), (-70, 82), (30, 89.97)]
-NO_TRAFFIC = Density(DensityGrid((10, 54, 11, 55), 1, 1, 1e5), {NO_FOLD: np.zeros((5, 1, 1))})
+NO_TRAFFIC = GridDensity(DensityGrid((10, 54, 11, 55), 1, 1, 1e5), {NO_FOLD: np.zeros((5, 1, 1))})
 
 
 def pairs_of(tracks, vessels=None):

@@ -50,7 +50,6 @@ rule fit_density:
     params:
         code=code("fit_density"),
         density=settings.features.density.plain(),
-        step_s=settings.tracks.step_s,
     script:
         "../../scripts/fit_density.py"
 

@@ -66,6 +66,7 @@ rule prepare_grids:
         shapes=f"{WORK}/shapes",
         depth=depth_files,
         extent=f"{WORK}/extent.json",
+        tracks=daily("tracks") if settings.maps.depth else [],
     output:
         directory(f"{WORK}/grids"),
     log:
@@ -80,5 +81,6 @@ rule prepare_grids:
     params:
         code=code("prepare_grids"),
         maps=settings.maps.plain("depth", "depth_cell_m", "max_depth_cells"),
+        has_area=settings.area is not None,
     script:
         "../../scripts/prepare_grids.py"

@@ -1,5 +1,7 @@
 # Tracks, encounters, density and risk, for a GIS.
 
+from wakescope.settings.features import RASTER_CELLS
+
 from wakescope.ship_types import SHIP_GROUPS
 
 GIS = f"{RESULTS}/gis"
@@ -48,7 +50,7 @@ rule export_encounters:
         code=code("export_encounters"),
         area=settings.area,
         cell_m=settings.tracks.gis_risk_cell_m,
-        max_cells=settings.features.density.max_cells,
+        max_cells=settings.features.density.max_cells or RASTER_CELLS,
     script:
         "../../scripts/export_encounters.py"
 

@@ -11,6 +11,7 @@ from wakescope.settings.features import SplitSettings
 
 Unit = TypeVar("Unit")
 PARTS = TRAIN, VALIDATION, TEST = "train", "validation", "test"
+STRAY = "stray"  # in no part
 
 
 def split_days(traffic: Mapping[date, float], settings: SplitSettings) -> dict[date, str]:

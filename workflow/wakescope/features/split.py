@@ -7,12 +7,14 @@ import numpy as np
 import polars as pl
 
 from wakescope.errors import InputError
-from wakescope.features.day_split import PARTS, TRAIN, full_days, hash_order, split_days, split_in_order
+from wakescope.features.day_split import PARTS, STRAY, TRAIN, full_days, hash_order, split_days, split_in_order
 from wakescope.geo.boxes import bounds_of
+from wakescope.geo.strays import is_astray
 from wakescope.settings.base import Bounds
 from wakescope.settings.features import SegmentSettings, SplitSettings
 
 log = logging.getLogger(__name__)
+PLACES_PER_DEGREE = 8
 # The extremes on both sides of the 180th meridian, since the smallest box may cross it.
 _LON, _LAT = pl.col("lon"), pl.col("lat")
 _EXTREMES = {"lon_min": _LON.min(), "lon_max": _LON.max(), "lat_min": _LAT.min(), "lat_max": _LAT.max()}
@@ -22,16 +24,19 @@ _EXTREMES |= {"east_min": (_LON % 360).min(), "east_max": (_LON % 360).max()}
 def ship_days(tracks: pl.LazyFrame, settings: SegmentSettings) -> pl.DataFrame:
     """What the split needs to know of one day's tracks."""
     time = pl.col("timestamp")
+    rough = (pl.col("lon", "lat") * PLACES_PER_DEGREE).round().cast(pl.Int16)
+    places = tracks.select("mmsi", rough).unique().group_by("mmsi").agg(places=pl.struct("lon", "lat"))
     return (
         tracks.group_by("traj_id")
-        .agg(pl.col("mmsi").first(), points=pl.len(), start=time.min(), end=time.max(), **_EXTREMES)
+        .agg(pl.first("mmsi"), points=pl.len(), seconds=pl.sum("step_s"), start=time.min(), end=time.max(), **_EXTREMES)
         .group_by(pl.col("start").dt.date().alias("day"), "mmsi")
         .agg(
             pl.col("start", "^.*_min$").min(),
             pl.col("end", "^.*_max$").max(),
-            pl.col("points").sum(),
+            pl.col("seconds").sum(),
             segments=((pl.col("points") + settings.steps - settings.min_steps) // settings.steps).sum(),
         )
+        .join(places, "mmsi")
         .sort("day", "mmsi")
         .collect(engine="streaming")
     )
@@ -40,7 +45,29 @@ def ship_days(tracks: pl.LazyFrame, settings: SegmentSettings) -> pl.DataFrame:
 def choose_split(
     traffic: pl.DataFrame, vessels: pl.DataFrame, days: list[date], settings: SplitSettings
 ) -> pl.DataFrame:
-    """`traffic`, the `ship_days` of all `days`, with the columns split, fold and by."""
+    """`traffic`, the `ship_days` of all `days`, with the columns astray, split, fold and by."""
+    traffic = _with_strays(traffic, settings)
+    strays = traffic.filter("is_stray").drop("is_stray").with_columns(split=pl.lit(STRAY), by=pl.lit(settings.by))
+    if strays.height:
+        log.info("%d ships are far from all others on some days, and are in no part there.", strays["mmsi"].n_unique())
+    split = _in_parts(traffic.filter(~pl.col("is_stray")).drop("is_stray"), vessels, days, settings)
+    return pl.concat([split, strays], how="diagonal").sort("day", "mmsi")
+
+
+def _with_strays(traffic: pl.DataFrame, settings: SplitSettings) -> pl.DataFrame:
+    """`astray`: the ship was far from all others at some time of the day. `is_stray`: all day."""
+    places = traffic.select("day", "mmsi", "places").explode("places").unnest("places")
+    lon, lat = (places[name] / PLACES_PER_DEGREE for name in ("lon", "lat"))
+    astray = is_astray(places["mmsi"], lon, lat, places["day"].to_physical()) & settings.set_aside_strays
+    flags = (
+        places.with_columns(astray=astray)
+        .group_by("day", "mmsi")
+        .agg(pl.col("astray").any(), is_stray=pl.col("astray").all())
+    )
+    return traffic.drop("places").join(flags, ["day", "mmsi"], maintain_order="left")
+
+
+def _in_parts(traffic: pl.DataFrame, vessels: pl.DataFrame, days: list[date], settings: SplitSettings) -> pl.DataFrame:
     if not traffic["segments"].sum():
         raise InputError(
             "No track is long enough for a segment, so there is nothing to split or to learn from. The audit shows "
@@ -58,8 +85,8 @@ def choose_split(
     if unit == "day" and len(full & set(training["day"])) > 1:
         units = sorted(set(training["day"]), key=lambda day: (day not in full, day))
     else:
-        unit, ships = "mmsi", training.group_by("ship_group", "mmsi").agg(pl.col("points").sum())
-        units = ships.sort("ship_group", "points", "mmsi")["mmsi"].to_list()
+        unit, ships = "mmsi", training.group_by("ship_group", "mmsi").agg(pl.sum("seconds"))
+        units = ships.sort("ship_group", "seconds", "mmsi")["mmsi"].to_list()
     folds = {member: place % settings.folds for place, member in enumerate(units)}
     fold = pl.col(unit).replace_strict(folds, default=None, return_dtype=pl.Int8)
     return split.with_columns(fold=pl.when(split=TRAIN).then(fold))
@@ -83,7 +110,9 @@ def _split_vessels(traffic: pl.DataFrame, settings: SplitSettings) -> dict[int, 
 
 
 def training_bounds(split: pl.DataFrame, margin_m: float) -> Bounds:
+    """Around the training tracks, but for those that lead far away from all other ships."""
     training = split.filter(split=TRAIN)
+    training = training.filter(~pl.col("astray") | pl.col("astray").all())
     lon = training.select("lon_min", "lon_max", "east_min", "east_max").to_numpy().ravel()
     lat = np.resize(training.select("lat_min", "lat_max").to_numpy().ravel(), len(lon))
     return bounds_of(lon, lat, pad_m=margin_m)

@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 from wakescope.features.density import LAYERS, Density
 from wakescope.geo.boxes import METRES_PER_DEGREE, Box, bounds_of, padded, width_deg
 from wakescope.geo.frame import LocalFrame
+from wakescope.geo.strays import main_bounds
 from wakescope.maps.raster import Raster
 from wakescope.maps.shapes import Shapes
 from wakescope.report.charts import LAYER_COLOURS, chart_lon, draw_chart, layer_legend
@@ -21,8 +22,8 @@ RASTER_PIXELS = 500
 
 
 def view_of(points: pl.DataFrame) -> Box:
-    """With a margin, and no slimmer than about one to five, which a canal would be."""
-    bounds = _, south, _, north = bounds_of(points["lon"], points["lat"])
+    """Without strays, with a margin, and no slimmer than about one to five, which a canal would be."""
+    bounds = _, south, _, north = main_bounds(points["mmsi"], points["lon"], points["lat"])
     short_deg, long_deg = sorted([north - south, width_deg(bounds) * np.cos(np.radians((south + north) / 2))])
     return padded(bounds, 200 + METRES_PER_DEGREE * max(0.02 * long_deg, (long_deg / 4 - short_deg) / 2))
 

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from wakescope.clusters.behaviour_map import BehaviourMap
-from wakescope.features.day_split import PARTS
+from wakescope.features.day_split import PARTS, STRAY
 from wakescope.scoring.anomaly import FEWEST_FOR_ALARM
 from wakescope.settings.scoring import SavedSettings
 from wakescope.ship_types import SHIP_GROUPS
@@ -29,7 +29,7 @@ def make_card(
     )
     return {
         "encoder": encoder,
-        "data": splits.sort(pl.col("split").cast(pl.Enum(PARTS))).to_dicts(),
+        "data": splits.sort(pl.col("split").cast(pl.Enum([*PARTS, STRAY]))).to_dicts(),
         "calibrated_on": calibrated_on,
         "test": test,
         "limits": limits,

@@ -20,7 +20,7 @@ SAMPLE_POINTS_PER_TRACK = 500
 class TrackSummary:
     tracks: pl.DataFrame  # a row a track: traj_id, mmsi, ship_group, day (its file's number), hours, km
     speeds: pl.DataFrame  # ship_group, speed_kn (the middle of a bin), hours
-    sample: pl.DataFrame  # traj_id, ship_group, lon, lat of tracks spread over the days, thinned
+    sample: pl.DataFrame  # traj_id, mmsi, ship_group, lon, lat of tracks spread over the days, thinned
 
 
 def summarise(track_files: Sequence[str | Path], vessels: pl.DataFrame, step_s: int) -> TrackSummary:
@@ -39,7 +39,7 @@ def summarise(track_files: Sequence[str | Path], vessels: pl.DataFrame, step_s: 
         sample.append(drawn.collect(engine="streaming").filter(is_kept))
     all_speeds = pl.concat(speeds).group_by("ship_group", "speed_kn").agg(pl.sum("hours")).sort("speed_kn")
     all_tracks = pl.concat(tracks)
-    all_drawn = pl.concat(sample).join(all_tracks["traj_id", "ship_group"], on="traj_id", maintain_order="left")
+    all_drawn = pl.concat(sample).join(all_tracks["traj_id", "mmsi", "ship_group"], on="traj_id", maintain_order="left")
     return TrackSummary(all_tracks, all_speeds, all_drawn)
 
 

@@ -8,7 +8,8 @@ import polars as pl
 
 from wakescope.clusters.behaviour_map import NOISE, BehaviourMap
 from wakescope.features.store import SegmentStore
-from wakescope.geo.boxes import Box, bounds_of, width_deg
+from wakescope.geo.boxes import Box, width_deg
+from wakescope.geo.strays import main_bounds
 from wakescope.maps.shapes import Shapes
 from wakescope.report.charts import chart_lon
 
@@ -60,7 +61,8 @@ class BehaviourResults:
 
     @cached_property
     def bounds(self) -> Box:
-        return bounds_of(*self._positions(self.named["row"]), pad_m=200)
+        lon, lat = self._positions(self.named["row"])
+        return main_bounds(self.named["mmsi"].to_numpy().repeat(lon.shape[1]), lon.ravel(), lat.ravel(), pad_m=200)
 
     @cached_property
     def size_m(self) -> tuple[float, float]:

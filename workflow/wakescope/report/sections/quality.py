@@ -1,6 +1,6 @@
 """What became of every row: the audit by stage and source, and each source's daily counts (paper 1's Figure 4)."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 
 import numpy as np
 import polars as pl
@@ -10,7 +10,7 @@ from matplotlib.ticker import StrMethodFormatter
 
 from wakescope.ais.positions import RIVAL
 from wakescope.report.section import Section
-from wakescope.report.style import PALETTE, new_figure
+from wakescope.report.style import GREY, PALETTE, new_figure
 from wakescope.storage.audit import KEPT, READ
 
 # What a stage does, and what it counts.
@@ -18,6 +18,7 @@ STAGES = {
     "files": ("Opening files", "files"),
     "decode": ("Decoding", "lines or rows"),
     "area": ("Cutting to the area", "position reports"),
+    "clocks": ("Mending clocks", "position reports; the dropped stamps are replaced"),
     "positions": ("Removing duplicates", "position reports"),
     "tracks": ("Building tracks", "position reports"),
     "validation": ("Checking interpolated points", "track points"),
@@ -35,6 +36,7 @@ FAULTS = {
 WORRYING_SHARE, WORRYING_RIVALS = 0.05, 0.25
 THIN_DAY_SHARE = 0.25
 DAYS_NAMED = 5
+STRAY_GAP, STRAY_SHARE = timedelta(days=365), 0.1
 
 
 def quality_section(audit: pl.DataFrame, *, simulated: bool) -> Section:
@@ -50,11 +52,17 @@ def quality_section(audit: pl.DataFrame, *, simulated: bool) -> Section:
     section.table("reasons", _reasons(totals), "Why rows were dropped. Many are no fault, such as static reports.")
 
     section.heading("Day by day")
+    if stray_days := _stray_days(audit):
+        section.text(
+            f"Days over a year from the rest, which suggests a wrong clock: {_named(stray_days)}. Their positions are"
+            " in the tables, but not below."
+        )
+        audit = audit.filter(~pl.col("day").is_in(stray_days))
     for remark in _remarks_on_days(audit.filter(stage="positions", reason=KEPT)):
         section.text(remark)
     caption = (
         "Above, what each source offers in the area, duplicates included. Below, the track points after"
-        " interpolation; each day is taken from one source. Days are UTC."
+        " interpolation, from all sources. Days are UTC."
     )
     section.figure("daily_counts", _daily_counts(audit), caption)
     return section
@@ -91,7 +99,7 @@ def _warnings(totals: pl.DataFrame) -> list[str]:
         if not _rows(of_source, "area", KEPT):
             warnings.append(f"Source `{source}` has no position in the area.")
         elif not _rows(of_source, "positions", KEPT):
-            warnings.append(f"Source `{source}` is not used: each of its days was taken from another source.")
+            warnings.append(f"Source `{source}` is not used: all that it offers was taken from another source.")
     return warnings
 
 
@@ -141,6 +149,18 @@ def _reasons(totals: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def _stray_days(audit: pl.DataFrame) -> list[date]:
+    daily = audit.filter(pl.col("rows") > 0, stage="area", reason=KEPT).group_by("day").agg(pl.sum("rows")).sort("day")
+    period = (pl.col("day").diff() > STRAY_GAP).fill_null(False).cum_sum()
+    rows = pl.sum("rows").over("period")
+    return daily.with_columns(period=period).filter(rows < STRAY_SHARE * rows.max())["day"].to_list()
+
+
+def _named(days: list[date]) -> str:
+    more = f" and {len(days) - DAYS_NAMED:,} more" if len(days) > DAYS_NAMED else ""
+    return ", ".join(map(str, days[:DAYS_NAMED])) + more
+
+
 def _remarks_on_days(kept: pl.DataFrame) -> list[str]:
     daily = kept.group_by("day").agg(pl.sum("rows")).sort("day")
     days = daily["day"]
@@ -152,11 +172,7 @@ def _remarks_on_days(kept: pl.DataFrame) -> list[str]:
         )["day"],
     }
     remarks = [f"Days with positions: {len(days):,}, from {days[0]} to {days[-1]}."]
-    for what, found in noted.items():
-        if len(found):
-            more = f" and {len(found) - DAYS_NAMED:,} more" if len(found) > DAYS_NAMED else ""
-            remarks.append(f"{what}: {', '.join(found.head(DAYS_NAMED).cast(pl.String))}{more}.")
-    return remarks
+    return remarks + [f"{what}: {_named(found.to_list())}." for what, found in noted.items() if len(found)]
 
 
 def _daily_counts(audit: pl.DataFrame) -> Figure:
@@ -167,10 +183,11 @@ def _daily_counts(audit: pl.DataFrame) -> Figure:
     width = np.timedelta64(timedelta(days=0.9) / len(sources))
     for index, source in enumerate(sources):
         colour = PALETTE[index % len(PALETTE)]
-        reports, points = in_area.filter(source=source), kept.filter(stage="validation", source=source)
+        reports = in_area.filter(source=source)
         beside = (index - (len(sources) - 1) / 2) * width
         offered.bar(reports["day"].to_numpy() + beside, reports["rows"], width, color=colour)
-        used.bar(points["day"].to_numpy(), points["rows"], 0.9, color=colour)
+    points = kept.filter(stage="validation").group_by("day").agg(pl.sum("rows"))
+    used.bar(points["day"].to_numpy(), points["rows"], 0.9, color=GREY)
     offered.legend(offered.containers, list(sources), loc="lower left", bbox_to_anchor=(0, 1), ncols=4)
     first, last = in_area.select(first=pl.min("day"), last=pl.max("day")).row(0)
     days = np.arange(np.datetime64(first), np.datetime64(last) + 1)

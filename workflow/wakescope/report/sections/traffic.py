@@ -53,12 +53,12 @@ def traffic_section(
 
     section.heading("Maps and density")
     if shapes.layers or grids.depth:
-        depth = f" Depth is looked up in cells of {grids.cell_m:,.0f} m." if grids.cell_m else ""
+        depth = f" Depth is looked up in cells down to {grids.cell_m:,.0f} m." if grids.cell_m else ""
         exact = " Distances to the layers are exact." if grids.trees else ""
         section.figure("layers", figures.layers_map(shapes, grids.depth, view), f"The map layers.{depth}{exact}")
     else:
         section.text("No map layers were given, so no position was dropped for lying on land or in a berth.")
-    caption = f"Density of the training traffic by ship group, in cells of {density.cell_m:,.0f} m."
+    caption = f"Density of the training traffic by ship group. Its finest cells are {density.cell_m:,.0f} m."
     section.figure("density", figures.density_maps(density, shapes, view), caption)
     return section
 
@@ -150,7 +150,7 @@ def _stops(section: Section, traffic: TrafficTables, shapes: Shapes, summary: Tr
         f"{stops.height:,} stops outside berths, by {stops['mmsi'].n_unique():,} vessels; "
         f"half of them lasted under {60 * np.median(stops['hours']):,.0f} minutes."
     )
-    view = figures.view_of(pl.concat([stops["lon", "lat"], summary.sample["lon", "lat"]]))
+    view = figures.view_of(pl.concat([stops["mmsi", "lon", "lat"], summary.sample["mmsi", "lon", "lat"]]))
     section.figure("stops", figures.stops_map(stops, shapes, view), caption)
     longest = stops.sort("hours", "mmsi", "start", descending=True).head(LONGEST_STOPS)
     named = longest.join(traffic.vessels, on="mmsi", how="left", maintain_order="left")
