@@ -12,9 +12,10 @@ from polars.testing import assert_frame_equal
 from wakescope.api import Model, Scores, SegmentIndex, score, write_scoring_report
 from wakescope.clusters.names import attach_names, read_names
 from wakescope.encoders.saved import load_encoder
-from wakescope.features.density import Density
+from wakescope.features.density import NO_FOLD, Density
 from wakescope.features.store import SegmentStore
 from wakescope.labels.saved import SavedCodebook
+from wakescope.maps.grids import Grids
 from wakescope.settings.root import load_settings
 from wakescope.storage.tables import read_table
 
@@ -70,7 +71,21 @@ def test_the_names_find_their_clusters(stored, results):
     assert attach_names(read_names(stored / "names.csv"), segments) == ({0: "pottering", 1: "transit"}, [])
 
 
-def test_the_config_the_codebook_and_the_density_open(stored, results):
+def test_the_config_and_the_codebook_open(stored, results):
     assert load_settings(yaml.safe_load((stored / "config.yaml").read_text())).name == "format1"
     assert SavedCodebook.load(results / "labels/register/codebook.json", "codebook").costs.height > 0
-    assert isinstance(Density.load(results / "work/density"), Density)
+
+
+def test_density_and_grids_give_the_stored_features(results):
+    features = read_table(results / "features/2022-05-01.parquet")
+    lon, lat = features["lon"].to_numpy(), features["lat"].to_numpy()
+    found = pl.DataFrame(Grids.load(results / "model/grids").features(lon, lat), nan_to_null=True)
+    assert_frame_equal(found, features.select("water_depth", "dist_to_land"), check_exact=True)
+
+    density, stored = Density.load(results / "work/density"), features.select("^density_.*$")
+    by_fold = {fold: pl.DataFrame(density.features(lon, lat, np.full(len(lon), fold))) for fold in range(NO_FOLD, 5)}
+    assert stored["density_all"].max() > 0
+    for ship in features["mmsi"].unique():
+        own = features["mmsi"] == ship
+        assert any(values.filter(own).equals(stored.filter(own)) for values in by_fold.values())
+    assert pl.DataFrame(Density.load(results / "model/density").features(lon, lat)).equals(by_fold[NO_FOLD])

@@ -38,3 +38,17 @@ def test_the_section_adds_up_and_names_losses_gaps_and_unused_sources(tmp_path):
     assert "median day's positions: 2022-05-02." in text
     section.save(tmp_path / "quality")
     assert (tmp_path / "quality/daily_counts.png").exists()
+
+
+def test_a_stamp_in_2099_is_named_and_leaves_the_daily_chart_as_it_was(tmp_path):
+    audit = source_audit("receiver", {1: 400, 2: 350})
+    stray = [
+        audit_rows(stage, "receiver", date(2099, 1, 1), read=1, kept=1, dropped={}) for stage in ("area", "positions")
+    ]
+    for name, rows in {"without": audit, "with": pl.concat([audit, *stray])}.items():
+        section = quality_section(rows, simulated=False)
+        section.save(tmp_path / name)
+    assert (tmp_path / "with/daily_counts.png").read_bytes() == (tmp_path / "without/daily_counts.png").read_bytes()
+    text = " ".join(block.get("text", "") for block in section.blocks)
+    assert "wrong clock: 2099-01-01." in text
+    assert "Days without a position" not in text

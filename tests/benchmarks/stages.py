@@ -44,7 +44,6 @@ def positions_to_segments(folder, vessels, shapes, grids, settings, watch):
         traffic = pl.concat(ship_days(scan_table(path), settings.features.segments) for path in tracks.values())
         split = choose_split(traffic, vessels, list(tracks), settings.split)
         bounds = settings.area or training_bounds(split, settings.features.density.margin_m)
-        step_s = settings.tracks.step_s
         density = fit_density(lambda day: scan_table(tracks[day]), split, bounds, settings.features.density)
         (folder / "density").mkdir()
         density.save(folder / "density")

@@ -40,6 +40,7 @@ def track(mmsi, east_m=0, north_m=0, course=0, speed=5, *, points=120, start=NOO
         acc=pl.lit(0, pl.Float32),
         angular_difference=pl.lit(abs(turn), pl.Float32),
         time_diff=pl.lit(1, pl.Float32),
+        step_s=pl.lit(5, pl.UInt8),
         heading=pl.lit(None, pl.Float32),
         status=pl.lit(status, pl.UInt8),
     )

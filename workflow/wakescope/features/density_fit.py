@@ -12,7 +12,6 @@ from wakescope.features.density import LAYERS, NO_FOLD, Density, DensityGrid, Gr
 from wakescope.features.time_in_cells import TimeInCells
 from wakescope.features.world_cells import REACH_SIGMAS
 from wakescope.geo.earth import earth_centred
-from wakescope.geo.relative_motion import Array
 from wakescope.jobs import progress
 from wakescope.settings.base import Bounds
 from wakescope.settings.features import RASTER_CELLS, DensitySettings

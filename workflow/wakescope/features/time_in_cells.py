@@ -56,7 +56,9 @@ class TimeInCells:
         levels = {int(level): keys >> LEVEL_SHIFT == level for level in np.unique(keys >> LEVEL_SHIFT)}
         tile_seconds = np.empty(len(keys))
         for level, rows in levels.items():
-            tile = WorldCells.at_level(self._cell_m, level).tile_of(_bits(keys[rows], CELL_SHIFT, CELL_BITS), TILE_CELLS)
+            tile = WorldCells.at_level(self._cell_m, level).tile_of(
+                _bits(keys[rows], CELL_SHIFT, CELL_BITS), TILE_CELLS
+            )
             tile = np.unique(tile, return_inverse=True)[1]
             tile_seconds[rows] = np.bincount(tile, seconds[rows])[tile]
         is_quiet = tile_seconds <= np.quantile(tile_seconds, 1 / 3)
