@@ -18,6 +18,7 @@ UNKNOWN, ABSENT = 254, 255
 class Scaler:
     """All that the training data decides about the tensor. A column that it never had a value for is not here."""
 
+    step_s: int
     steps: int
     neighbours: int
     origin: list[float]  # lon and lat are stored as offsets from here, since float32 would lose metres
@@ -35,8 +36,9 @@ class Scaler:
         write_record(asdict(self), path)
 
     @classmethod
-    def load(cls, path: str | Path) -> "Scaler":
-        return cls(**read_record(path))
+    def load(cls, path: str | Path, format_1_step_s: int = 5) -> "Scaler":
+        """Format 1 did not store the step here."""
+        return cls(**{"step_s": format_1_step_s} | read_record(path))
 
 
 class Layout:

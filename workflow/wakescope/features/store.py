@@ -1,7 +1,7 @@
 """Segments, stored once in SI units and memory-mapped. Scaling and one-hot expansion happen per batch."""
 
 import mmap
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from wakescope.errors import InputError
 from wakescope.features.layout import UNKNOWN, Layout, Scaler
 from wakescope.features.table import stored_columns
-from wakescope.storage.records import read_record, write_record
+from wakescope.storage.records import read_record, record_version, write_record
 
 SCALER_FILE = "scaler.json"
 MAPPED_ROWS = 1024
@@ -46,7 +46,7 @@ class SegmentStore:
     def __init__(self, arrays: SegmentArrays, scaler: Scaler) -> None:
         self.arrays = arrays
         self.scaler = scaler
-        self.steps = scaler.steps
+        self.step_s, self.steps = scaler.step_s, scaler.steps
         self._value_columns, self._code_columns = column_order(scaler.neighbours)
         self._layouts: dict[str, Layout] = {}
         self._rows_mapped = 0
@@ -67,6 +67,9 @@ class SegmentStore:
 
         values = mapped("values", np.float32, len(record["values"]), scaler.steps)
         codes = mapped("codes", np.uint8, len(record["codes"]), scaler.steps)
+        if record_version(folder / SCALER_FILE) == 1:  # which shows its step only by the clock of its points
+            first_h, second_h = values[0, record["values"].index("hour_of_day"), :2].tolist()
+            scaler = replace(scaler, step_s=round((second_h - first_h) * 3600))
         return cls(SegmentArrays(values, codes, mapped("lengths", np.int32)), scaler)
 
     def __len__(self) -> int:

@@ -1,6 +1,7 @@
 """All days' features into the segment store and its tables, a slice at a time."""
 
-from datetime import date
+from collections.abc import Mapping
+from datetime import date, timedelta
 from pathlib import Path
 
 import polars as pl
@@ -8,51 +9,44 @@ import polars as pl
 from wakescope.features.day_split import TRAIN
 from wakescope.features.store import finish_store
 from wakescope.geo.boxes import centre_of
-from wakescope.segments.cutting import Segments, cut_segments
+from wakescope.jobs import progress
+from wakescope.segments.cutting import SegmentCutter
 from wakescope.segments.environments import ENVIRONMENT_BINS, environment_codes, environment_edges
 from wakescope.segments.scaling import Moments, ScalerFit
 from wakescope.settings.base import Bounds
 from wakescope.settings.features import FeatureSettings
-from wakescope.storage.audit import audit_rows
 from wakescope.storage.records import write_record
 
 _MEANS = {"density_all": "density", "hour_of_day": "hour", "x": "x", "y": "y"}
 
 
-class StoreBuilder:
-    """Call `add_day` for each day in order, then `finish`."""
-
-    def __init__(self, folder: Path, split: pl.DataFrame, bounds: Bounds, settings: FeatureSettings) -> None:
-        self.origin = list(centre_of(bounds))
-        self.folder, self.settings = folder, settings
-        self._split = split.select("day", "mmsi", "split")
-        self._fit = ScalerFit(self.origin, settings)
-        self._tables: list[pl.DataFrame] = []
-        self._audits: list[pl.DataFrame] = []
-
-    def add_day(self, day: date, features: pl.LazyFrame) -> None:
-        split = self._split.filter(day=day).drop("day")
-        read = kept = short = 0
-        for segments in cut_segments(features, self.origin, self.settings):
-            self._add(segments, split)
-            read += segments.points_read
-            kept += int(segments.arrays.lengths.sum())
-            short += segments.points_in_short_tails
-        dropped = {"too_short_for_a_segment": short}
-        self._audits.append(audit_rows("segments", "all", day, read=read, kept=kept, dropped=dropped))
-
-    def _add(self, segments: Segments, split: pl.DataFrame) -> None:
-        table = segments.table.join(split, "mmsi", "left", maintain_order="left")
-        moments = Moments.of(segments.arrays.values)
-        segments.arrays.append_to(self.folder)
-        self._fit.add(segments.arrays, moments, (table["split"] == TRAIN).to_numpy())
-        means = {name: moments.mean[:, self._fit.value_columns.index(column)] for column, name in _MEANS.items()}
-        self._tables.append(table.hstack(pl.DataFrame(means)))
-
-    def finish(self) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """The table of segments, in the store's order, and the audit."""
-        segments = pl.concat(self._tables, rechunk=True)
-        edges = environment_edges(segments)
-        write_record(edges, self.folder / "environments.json")
-        finish_store(self.folder, self._fit.scaler(), segments.height)
-        return segments.drop(*ENVIRONMENT_BINS).hstack(environment_codes(segments, edges)), pl.concat(self._audits)
+def build_store(
+    folder: Path,
+    features: Mapping[date, pl.LazyFrame],
+    split: pl.DataFrame,
+    bounds: Bounds,
+    step_s: int,
+    settings: FeatureSettings,
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Returns the table of segments, in the store's order, and the audit."""
+    origin, shape = list(centre_of(bounds)), settings.segments.shape(step_s)
+    cutter, fit = SegmentCutter(origin, shape, settings), ScalerFit(origin, shape, settings)
+    tables = []
+    for day in progress(sorted(features), "segments"):
+        next_day = day + timedelta(days=1)
+        parts, next_parts = (split.filter(day=each).select("mmsi", "split") for each in (day, next_day))
+        # No segment has points of two parts of the split.
+        staying = parts.join(next_parts, ["mmsi", "split"])["mmsi"]
+        following = features[next_day].filter(pl.col("mmsi").is_in(staying.implode())) if len(staying) else None
+        for segments in cutter.cut_day(day, features[day], following):
+            table = segments.table.join(parts, "mmsi", "left", maintain_order="left")
+            moments = Moments.of(segments.arrays.values)
+            segments.arrays.append_to(folder)
+            fit.add(segments.arrays, moments, (table["split"] == TRAIN).to_numpy())
+            means = {name: moments.mean[:, fit.value_columns.index(column)] for column, name in _MEANS.items()}
+            tables.append(table.hstack(pl.DataFrame(means)))
+    table = pl.concat(tables, rechunk=True)
+    edges = environment_edges(table)
+    write_record(edges, folder / "environments.json")
+    finish_store(folder, fit.scaler(), table.height)
+    return table.drop(*ENVIRONMENT_BINS).hstack(environment_codes(table, edges)), cutter.audit()

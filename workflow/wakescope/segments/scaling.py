@@ -8,7 +8,7 @@ from wakescope.features.layout import ABSENT, UNKNOWN, Scaler
 from wakescope.features.store import SegmentArrays, column_order
 from wakescope.features.table import DEVIATION_FLOORS, stored_columns
 from wakescope.geo.relative_motion import Array
-from wakescope.settings.features import FeatureSettings
+from wakescope.settings.features import FeatureSettings, SegmentShape
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,8 @@ class Moments:
 class ScalerFit:
     """Adds up training segments, a batch at a time."""
 
-    def __init__(self, origin: list[float], settings: FeatureSettings) -> None:
-        self.origin, self.settings = origin, settings
+    def __init__(self, origin: list[float], shape: SegmentShape, settings: FeatureSettings) -> None:
+        self.origin, self.shape, self.settings = origin, shape, settings
         self.value_columns, self.code_columns = column_order(settings.neighbours.count)
         self.steps = 0
         self.sums = np.zeros((3, len(self.value_columns)))  # of the values to the powers 0, 1 and 2
@@ -58,7 +58,8 @@ class ScalerFit:
             "tcpa": segments.max_tcpa_s,
             "collision_risk": 0.0,
         }
-        scaler = Scaler(segments.steps, neighbours.count, self.origin, {}, {}, {}, [], [], self._categories())
+        shape, categories = self.shape, self._categories()
+        scaler = Scaler(shape.step_s, shape.steps, neighbours.count, self.origin, {}, {}, {}, [], [], categories)
         for column, (count, total, squares) in zip(self.value_columns, self.sums.T.tolist(), strict=True):
             feature, missing = declared[column], self.steps - count
             if not count:

@@ -1,5 +1,6 @@
 """The split, features, encounters and segments."""
 
+from dataclasses import dataclass
 from typing import Literal, Self
 
 from pydantic import model_validator
@@ -45,9 +46,27 @@ class DensitySettings(Group):
     margin_m: float = setting(2000, "Without an `area`, maps reach this far beyond the training tracks.", gt=0)
 
 
+@dataclass(frozen=True)
+class SegmentShape:
+    step_s: int
+    steps: int
+    min_steps: int
+
+
+PAPER_SEGMENT = SegmentShape(step_s=5, steps=120, min_steps=60)
+
+
 class SegmentSettings(Group):
-    steps: int = setting(120, "Points in a segment.", ge=2, le=10_000)
-    min_steps: int = setting(60, "A track's tail with at least this many points is padded to a segment.", ge=2)
+    steps: int | None = setting(
+        None,
+        "Points in a segment. Empty: ten minutes. Given this or `min_steps`, a step is `tracks.step_s` or else 5 s, "
+        "and the other of the two defaults to the paper's 120 or 60.",
+        ge=2,
+        le=10_000,
+    )
+    min_steps: int | None = setting(
+        None, "A track's tail with at least this many points is padded to a segment. Empty: five minutes.", ge=2
+    )
     max_tcpa_s: float = setting(3600, "The encoders see this TCPA for a later one, or for no neighbour.", gt=0)
     min_category_share: float = setting(
         0.001, "A status or ship type with a smaller share of the training points joins the slot `rest`.", ge=0, lt=1
@@ -55,9 +74,19 @@ class SegmentSettings(Group):
 
     @model_validator(mode="after")
     def _tail_fits(self) -> Self:
-        if self.min_steps > self.steps:
-            raise ValueError(f"`min_steps` ({self.min_steps}) must not be above `steps` ({self.steps})")
+        if (self.min_steps or 0) > (steps := self.steps or PAPER_SEGMENT.steps):
+            raise ValueError(f"`min_steps` ({self.min_steps}) must not be above `steps` ({steps})")
         return self
+
+    @property
+    def counts_steps(self) -> bool:
+        """Then the step is not measured, or the user's numbers would mean another duration with each data set."""
+        return bool(self.steps or self.min_steps)
+
+    def shape(self, step_s: int) -> SegmentShape:
+        scale = 1 if self.counts_steps else PAPER_SEGMENT.step_s / step_s
+        steps = self.steps or round(PAPER_SEGMENT.steps * scale)
+        return SegmentShape(step_s, steps, self.min_steps or min(round(PAPER_SEGMENT.min_steps * scale), steps))
 
 
 class FeatureSettings(Group):

@@ -15,9 +15,18 @@ def write_record(record: dict[str, Any], path: str | Path) -> None:
 
 
 def read_record(path: str | Path) -> dict[str, Any]:
+    return {key: value for key, value in _checked(path).items() if key != VERSION_KEY}
+
+
+def record_version(path: str | Path) -> int:
+    """The format in which a record was written, for a reader that migrates it."""
+    return int(_checked(path)[VERSION_KEY])
+
+
+def _checked(path: str | Path) -> dict[str, Any]:
     try:
         record = json.loads(Path(path).read_bytes())
     except (OSError, ValueError) as error:
         raise InputError(f"{path} is missing or damaged: {error}") from error
-    check_version(record.pop(VERSION_KEY, None) if isinstance(record, dict) else None, path)
+    check_version(record.get(VERSION_KEY) if isinstance(record, dict) else None, path)
     return record

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from wakescope.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 VERSION_KEY = "wakescope_format"
 
 
