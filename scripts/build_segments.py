@@ -4,8 +4,8 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wakescope.jobs import job, progress
-from wakescope.segments.building import StoreBuilder
+from wakescope.jobs import job
+from wakescope.segments.building import build_store
 from wakescope.settings.features import FeatureSettings
 from wakescope.storage.atomic import atomic_folder
 from wakescope.storage.records import read_record
@@ -16,10 +16,9 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0]):
     split, bounds = read_table(snakemake.input.split), read_record(snakemake.input.extent)["bounds"]
+    features = {date.fromisoformat(Path(path).stem): scan_table(path) for path in snakemake.input.features}
+    step_s, settings = read_record(snakemake.input.step)["step_s"], FeatureSettings(**snakemake.params.features)
     with atomic_folder(snakemake.output.store) as folder:
-        builder = StoreBuilder(folder, split, bounds, FeatureSettings(**snakemake.params.features))
-        for path in progress(snakemake.input.features, "segments"):
-            builder.add_day(date.fromisoformat(Path(path).stem), scan_table(path))
-        segments, audit = builder.finish()
+        segments, audit = build_store(folder, features, split, bounds, step_s, settings)
     write_table(segments, snakemake.output.segments)
     write_table(audit, snakemake.output.audit)

@@ -1,4 +1,4 @@
-"""Split ships and days into training, validation and test, and find the box that the maps cover."""
+"""Split ships and days into training, validation and test; find the step of features, and the box of the maps."""
 
 from datetime import date
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from wakescope.features.split import choose_split, ship_days, training_bounds
+from wakescope.features.step import choose_step_s
 from wakescope.jobs import job, progress
 from wakescope.settings.features import SegmentSettings, SplitSettings
 from wakescope.storage.records import write_record
@@ -17,9 +18,12 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0]):
     segments = SegmentSettings(**snakemake.params.segments)
-    traffic = pl.concat(ship_days(scan_table(path), segments) for path in progress(snakemake.input.tracks, "split"))
+    tracks = [scan_table(path) for path in snakemake.input.tracks]
+    step_s = choose_step_s(tracks, snakemake.params.step_s, segments)
+    traffic = pl.concat(ship_days(day, segments.shape(step_s)) for day in progress(tracks, "split"))
     days = [date.fromisoformat(Path(path).stem) for path in snakemake.input.tracks]
     split = choose_split(traffic, read_table(snakemake.input.vessels), days, SplitSettings(**snakemake.params.split))
     bounds = snakemake.params.area or training_bounds(split, snakemake.params.margin_m)
     write_table(split, snakemake.output.split)
     write_record({"bounds": list(bounds)}, snakemake.output.extent)
+    write_record({"step_s": step_s}, snakemake.output.step)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from contextlib import contextmanager
-from datetime import date
+from datetime import date, timedelta
 
 import polars as pl
 
@@ -12,7 +12,8 @@ from wakescope.encounters.meetings import find_fragments
 from wakescope.features.compute import feature_slices
 from wakescope.features.density_fit import fit_density
 from wakescope.features.split import choose_split, ship_days, training_bounds
-from wakescope.segments.building import StoreBuilder
+from wakescope.features.step import choose_step_s, day_on_step
+from wakescope.segments.building import build_store
 from wakescope.storage.parts import write_parts
 from wakescope.storage.tables import read_table, scan_table, write_table
 from wakescope.tracks.build import TrackBuilder
@@ -41,23 +42,24 @@ def positions_to_segments(folder, vessels, shapes, grids, settings, watch):
             write_table(builder.stops(), folder / f"stops/{day}.parquet")
     tracks = daily(folder, "tracks")
     with watch.stage("split and density"):
-        traffic = pl.concat(ship_days(scan_table(path), settings.features.segments) for path in tracks.values())
+        scans = {day: scan_table(path) for day, path in tracks.items()}
+        step_s = choose_step_s(scans.values(), settings.tracks.step_s, settings.features.segments)
+        traffic = pl.concat(ship_days(day, settings.features.segments.shape(step_s)) for day in scans.values())
         split = choose_split(traffic, vessels, list(tracks), settings.split)
         bounds = settings.area or training_bounds(split, settings.features.density.margin_m)
-        step_s = settings.tracks.step_s
         density = fit_density(lambda day: scan_table(tracks[day]), split, bounds, step_s, settings.features.density)
         (folder / "density").mkdir()
         density.save(folder / "density")
     with watch.stage("features"):
-        for day, path in tracks.items():
-            slices = feature_slices(scan_table(path), vessels, grids, density, settings.features, split.filter(day=day))
-            write_parts(slices, folder / f"features/{day}.parquet")
+        for day, scan in scans.items():
+            with day_on_step(scan, scans.get(day + timedelta(days=1)), step_s) as points:
+                slices = feature_slices(points, vessels, grids, density, settings.features, split.filter(day=day))
+                write_parts(slices, folder / f"features/{day}.parquet")
     with watch.stage("segments"):
         (folder / "segments").mkdir()
-        store = StoreBuilder(folder / "segments", split, bounds, settings.features)
-        for day, path in daily(folder, "features").items():
-            store.add_day(day, scan_table(path))
-        write_table(store.finish()[0], folder / "segments.parquet")
+        features = {day: scan_table(path) for day, path in daily(folder, "features").items()}
+        segments, _ = build_store(folder / "segments", features, split, bounds, step_s, settings.features)
+        write_table(segments, folder / "segments.parquet")
 
 
 def tracks_to_encounters(folder, vessels, settings, watch):

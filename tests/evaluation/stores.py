@@ -12,6 +12,7 @@ def random_store(count, steps=120, neighbours=2):
     values, codes = column_order(neighbours)
     plain = [column for column in values if features[column].encoding == "z-score"]
     scaler = Scaler(
+        step_s=5,
         steps=steps,
         neighbours=neighbours,
         origin=[0, 0],

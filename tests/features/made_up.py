@@ -11,9 +11,10 @@ from pyproj import Geod
 from wakescope.features.compute import compute_features
 from wakescope.features.density_fit import fit_density
 from wakescope.features.split import choose_split, ship_days, training_bounds
+from wakescope.features.step import choose_step_s, day_on_step
 from wakescope.features.store import SegmentStore
 from wakescope.maps.grids import Grids
-from wakescope.segments.building import StoreBuilder
+from wakescope.segments.building import build_store
 from wakescope.settings.features import FeatureSettings, SplitSettings
 from wakescope.storage.tables import TIMESTAMP, write_table
 
@@ -26,28 +27,31 @@ FLEET = {"sailing": (36, 12, 2.5, None), "passenger": (60, 40, 5, 0), "cargo": (
 SIZES = ("length", "width", "to_bow", "to_stern", "to_port", "to_starboard")
 
 
-def track(mmsi, east_m=0, north_m=0, course=0, speed=5, *, points=120, start=NOON, home=HOME, status=0, turn=0):
+def track(
+    mmsi, east_m=0, north_m=0, course=0, speed=5, *, points=120, start=NOON, home=HOME, status=0, turn=0, step_s=5
+):
     """A ship that starts this far from `home` and follows a geodesic, or turns `turn` degrees a step."""
     lon, lat, _ = GEOD.fwd(*home, np.degrees(np.arctan2(east_m, north_m)), np.hypot(east_m, north_m))
     step = np.arange(points)
-    way = (np.cumsum(np.exp(1j * np.radians(turn * step))) - 1) * speed * 5
+    way = (np.cumsum(np.exp(1j * np.radians(turn * step))) - 1) * speed * step_s
     lon, lat, back = GEOD.fwd(np.full(points, lon), np.full(points, lat), course + np.angle(way, deg=True), np.abs(way))
     courses = course + turn * step if turn or not speed else np.where(step, back + 180, course)
     return pl.DataFrame({"lon": lon, "lat": lat, "course": (courses % 360).astype(np.float32)}).with_columns(
         mmsi=pl.lit(mmsi, pl.Int64),
-        timestamp=pl.Series(int(start.timestamp()) * 10**6 + step * 5 * 10**6).cast(TIMESTAMP),
+        timestamp=pl.Series(int(start.timestamp()) * 10**6 + step * step_s * 10**6).cast(TIMESTAMP),
         speed=pl.lit(speed, pl.Float32),
         acc=pl.lit(0, pl.Float32),
         angular_difference=pl.lit(abs(turn), pl.Float32),
         time_diff=pl.lit(1, pl.Float32),
+        step_s=pl.lit(step_s, pl.UInt8),
         heading=pl.lit(None, pl.Float32),
         status=pl.lit(status, pl.UInt8),
     )
 
 
 def tracks_of(*ships):
-    """As the tracks stage numbers them, cut at midnight."""
-    day = pl.col("timestamp").dt.strftime("%Y%m%d").cast(pl.Int64)
+    """As the tracks stage numbers them: by the day on which they start."""
+    day = pl.col("timestamp").first().dt.strftime("%Y%m%d").cast(pl.Int64)
     numbered = (ship.with_columns(traj_id=day * 10**6 + number) for number, ship in enumerate(ships))
     return pl.concat(numbered).sort("traj_id", "timestamp")
 
@@ -65,7 +69,7 @@ def _with_day(tracks):
     return tracks.with_columns(day=pl.col("timestamp").dt.date())
 
 
-def made_up_traffic(days=5, ships=12, points=310, seed=0, home=HOME):
+def made_up_traffic(days=5, ships=12, points=310, seed=0, home=HOME, step_s=5):
     """Tracks and vessels. Groups differ in speed and turn; every ship sails once a day."""
     random = np.random.default_rng(seed)
     groups = [list(FLEET)[ship % len(FLEET)] for ship in range(ships)]
@@ -87,6 +91,7 @@ def made_up_traffic(days=5, ships=12, points=310, seed=0, home=HOME):
             start=NOON + timedelta(days=day, minutes=int(random.integers(60))),
             status=FLEET[group][3],
             home=home,
+            step_s=step_s,
         )
         for day in range(days)
         for ship, group in enumerate(groups)
@@ -94,23 +99,24 @@ def made_up_traffic(days=5, ships=12, points=310, seed=0, home=HOME):
     return tracks_of(*voyages), vessels
 
 
-def run_features(folder, tracks, vessels, by="day", settings=SETTINGS, grids=None):
+def run_features(folder, tracks, vessels, by="day", settings=SETTINGS, grids=None, step_s=None):
     """The feature stage. Writes segments/ and segments.parquet under `folder`."""
-    days: dict[date, pl.DataFrame] = by_day(tracks)
-    traffic = pl.concat(ship_days(rows.lazy(), settings.segments) for rows in days.values())
+    days: dict[date, pl.DataFrame] = dict(sorted(by_day(tracks).items()))
+    step_s = choose_step_s([tracks.lazy()], step_s, settings.segments)
+    traffic = pl.concat(ship_days(rows.lazy(), settings.segments.shape(step_s)) for rows in days.values())
     split = choose_split(traffic, vessels, list(days), SplitSettings(by=by))
     bounds = training_bounds(split, settings.density.margin_m)
     density = fit_density(lambda day: days[day].lazy(), split, bounds, 5, settings.density)
-    features = {
-        day: compute_features(rows, vessels, grids or Grids.empty(), density, settings, split.filter(day=day))
-        for day, rows in days.items()
-    }
+    features = {}
+    for day, rows in days.items():
+        next_day = days.get(day + timedelta(days=1))
+        with day_on_step(rows.lazy(), None if next_day is None else next_day.lazy(), step_s) as resampled:
+            given = vessels, grids or Grids.empty(), density, settings, split.filter(day=day)
+            features[day] = compute_features(resampled.collect(), *given)
     store_folder = Path(folder, "segments")
     store_folder.mkdir(parents=True)
-    builder = StoreBuilder(store_folder, split, bounds, settings)
-    for day, rows in features.items():
-        builder.add_day(day, rows.lazy())
-    segments, audit = builder.finish()
+    scans = {day: rows.lazy() for day, rows in features.items()}
+    segments, audit = build_store(store_folder, scans, split, bounds, step_s, settings)
     write_table(segments, Path(folder, "segments.parquet"))
     points = pl.concat(features.values())
     statistics = (

@@ -138,7 +138,8 @@ def test_a_status_that_training_never_saw_takes_the_slot_for_the_rest(run, tmp_p
     scaler = Scaler.load(tmp_path / "scaler.json")
 
     def cut(features):
-        (segments,) = cutting.cut_segments(features.lazy(), scaler.origin, SETTINGS)
+        cutter = cutting.SegmentCutter(scaler.origin, SETTINGS.segments.shape(5), SETTINGS)
+        (segments,) = cutter.cut_day(NOON.date(), features.lazy(), None)
         return segments.table, SegmentStore(segments.arrays, scaler)
 
     table, store = cut(features)

@@ -10,7 +10,7 @@ from wakescope.errors import InputError
 from wakescope.features.day_split import PARTS, TRAIN, full_days, hash_order, split_days, split_in_order
 from wakescope.geo.boxes import bounds_of
 from wakescope.settings.base import Bounds
-from wakescope.settings.features import SegmentSettings, SplitSettings
+from wakescope.settings.features import SegmentShape, SplitSettings
 
 log = logging.getLogger(__name__)
 # The extremes on both sides of the 180th meridian, since the smallest box may cross it.
@@ -19,9 +19,11 @@ _EXTREMES = {"lon_min": _LON.min(), "lon_max": _LON.max(), "lat_min": _LAT.min()
 _EXTREMES |= {"east_min": (_LON % 360).min(), "east_max": (_LON % 360).max()}
 
 
-def ship_days(tracks: pl.LazyFrame, settings: SegmentSettings) -> pl.DataFrame:
+def ship_days(tracks: pl.LazyFrame, shape: SegmentShape) -> pl.DataFrame:
     """What the split needs to know of one day's tracks."""
     time = pl.col("timestamp")
+    start_s, end_s = pl.col("start").dt.epoch("s"), pl.col("end").dt.epoch("s")
+    steps = end_s // shape.step_s - (start_s - 1) // shape.step_s
     return (
         tracks.group_by("traj_id")
         .agg(pl.col("mmsi").first(), points=pl.len(), start=time.min(), end=time.max(), **_EXTREMES)
@@ -30,7 +32,7 @@ def ship_days(tracks: pl.LazyFrame, settings: SegmentSettings) -> pl.DataFrame:
             pl.col("start", "^.*_min$").min(),
             pl.col("end", "^.*_max$").max(),
             pl.col("points").sum(),
-            segments=((pl.col("points") + settings.steps - settings.min_steps) // settings.steps).sum(),
+            segments=((steps + shape.steps - shape.min_steps) // shape.steps).sum(),
         )
         .sort("day", "mmsi")
         .collect(engine="streaming")

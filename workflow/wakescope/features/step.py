@@ -1,0 +1,59 @@
+"""The one step on which a run's features and segments lie, whatever the steps of its tracks."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import polars as pl
+
+from wakescope.settings.features import PAPER_SEGMENT, SegmentSettings
+from wakescope.storage.parts import read_groups, write_parts
+from wakescope.storage.tables import scan_table
+from wakescope.tracks.resampling import on_step
+
+# Well under half, so that a port's many yachts, which report every 30 s, do not coarsen its ships.
+FINE_SHARE = 0.25
+READ_POINTS = 1_000_000
+
+
+def choose_step_s(days: Iterable[pl.LazyFrame], given_s: int | None, segments: SegmentSettings) -> int:
+    """The user's step, or else the finest that `FINE_SHARE` of the time in tracks has or betters."""
+    if given_s or segments.counts_steps:
+        return given_s or PAPER_SEGMENT.step_s
+    points = pl.concat(tracks.group_by("step_s").len().collect(engine="streaming") for tracks in days)
+    seconds = pl.col("len").cast(pl.Int64) * pl.col("step_s")
+    enough = points.sort("step_s").filter(seconds.cum_sum() >= FINE_SHARE * seconds.sum())
+    return enough["step_s"][0] if enough.height else PAPER_SEGMENT.step_s
+
+
+@contextmanager
+def day_on_step(tracks: pl.LazyFrame, next_day: pl.LazyFrame | None, step_s: int) -> Iterator[pl.LazyFrame]:
+    """A day's tracks on `step_s`. They wait on disk: a busy day on a fine step is gigabytes."""
+    if tracks.select((pl.col("step_s") == step_s).all()).collect(engine="streaming").item():
+        yield tracks
+        return
+    midnight = tracks.select(pl.col("timestamp").first().dt.truncate("1d") + pl.duration(days=1)).collect().item()
+    # A finer step has points between a track's last of the day and its first of the next.
+    at_midnight = (tracks if next_day is None else next_day).filter(timestamp=midnight).collect(engine="streaming")
+    weight = pl.len() * (pl.col("step_s").first() / step_s).clip(1)
+    parts = (
+        _resampled(part, at_midnight, step_s).filter(pl.col("timestamp") < midnight)
+        for part in read_groups(tracks, "traj_id", weight, READ_POINTS)
+    )
+    with TemporaryDirectory() as scratch:
+        write_parts(parts, path := Path(scratch, "tracks.parquet"))
+        yield scan_table(path)
+
+
+def _resampled(tracks: pl.DataFrame, at_midnight: pl.DataFrame, step_s: int) -> pl.DataFrame:
+    own_step_s = pl.col("step_s")
+    others = tracks.filter(own_step_s != step_s)
+    others = pl.concat([others, at_midnight.join(others, "traj_id", "semi")])
+    resampled = on_step(others.sort("traj_id", "timestamp"), step_s)
+    was_finer = pl.col("traj_id").is_in(tracks.filter(own_step_s < step_s)["traj_id"].unique().implode())
+    # The acceleration of an instant is far greater than any that a model of coarse tracks has seen.
+    change = pl.col("speed").diff()
+    acc = (pl.mean_horizontal(change, change.shift(-1)) / step_s).over("traj_id").cast(pl.Float32)
+    resampled = resampled.with_columns(acc=pl.when(was_finer).then(acc).fill_null(pl.col("acc")))
+    return tracks.filter(own_step_s == step_s).merge_sorted(resampled, "traj_id")
