@@ -1,7 +1,5 @@
 """Split ships and days into training, validation and test; find the step of features, and the box of the maps."""
 
-from datetime import date
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -9,6 +7,7 @@ import polars as pl
 from wakescope.features.split import choose_split, ship_days, training_bounds
 from wakescope.features.step import choose_step_s
 from wakescope.jobs import job, progress
+from wakescope.running.listings import day_files
 from wakescope.settings.features import SegmentSettings, SplitSettings
 from wakescope.storage.records import write_record
 from wakescope.storage.tables import read_table, scan_table, write_table
@@ -18,10 +17,10 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0]):
     segments = SegmentSettings(**snakemake.params.segments)
-    tracks = [scan_table(path) for path in snakemake.input.tracks]
-    step_s = choose_step_s(tracks, snakemake.params.step_s, segments)
-    traffic = pl.concat(ship_days(day, segments.shape(step_s)) for day in progress(tracks, "split"))
-    days = [date.fromisoformat(Path(path).stem) for path in snakemake.input.tracks]
+    tracks = {day: scan_table(path) for day, path in day_files(snakemake.input.tracks).items()}
+    step_s = choose_step_s(tracks.values(), snakemake.params.step_s, segments)
+    traffic = pl.concat(ship_days(day, segments.shape(step_s)) for day in progress(tracks.values(), "split"))
+    days = list(tracks)
     split = choose_split(traffic, read_table(snakemake.input.vessels), days, SplitSettings(**snakemake.params.split))
     bounds = snakemake.params.area or training_bounds(split, snakemake.params.margin_m)
     write_table(split, snakemake.output.split)

@@ -51,8 +51,8 @@ def positions_to_segments(folder, vessels, shapes, grids, settings, watch):
         (folder / "density").mkdir()
         density.save(folder / "density")
     with watch.stage("features"):
-        for day, scan in scans.items():
-            with day_on_step(scan, scans.get(day + timedelta(days=1)), step_s) as points:
+        for day in scans:
+            with day_on_step(scans, day, step_s) as points:
                 slices = feature_slices(points, vessels, grids, density, settings.features, split.filter(day=day))
                 write_parts(slices, folder / f"features/{day}.parquet")
     with watch.stage("segments"):

@@ -96,3 +96,19 @@ def test_a_faulty_table_is_refused_with_the_setting_and_the_cause(tmp_path, text
     (tmp_path / "names.csv").write_text(text)
     with pytest.raises(InputError, match=f"`clustering.names`.*names.csv.*{message}"):
         read_names(tmp_path / "names.csv")
+
+
+def test_an_example_between_two_coarse_segments_belongs_to_the_earlier(tmp_path):
+    (tmp_path / "names.csv").write_text("name,example_1\nFerry,1 at 2024-06-01 10:09:30\nTug,1 at 2024-06-01 10:10:00\n")
+    segments = pl.DataFrame({"mmsi": 1, "start": [START, START + timedelta(minutes=10)], "cluster": [4, 2]})
+    segments = segments.with_columns(end=pl.col("start") + timedelta(minutes=9))
+    assert attach_names(read_names(tmp_path / "names.csv"), segments) == ({2: "Tug", 4: "Ferry"}, [])
+
+
+def test_a_name_that_lands_on_another_kind_of_behaviour_gets_a_message(tmp_path):
+    segments, before = clustered(0, 0, 0, 1, 1, 1), {0: "Fast (14.0 to 18.2 kn).", 1: "Slow (1.0 to 3.1 kn)."}
+    names_template(segments, {0: "Ferry", 1: "Tacking"}, before).write_csv(tmp_path / "names.csv")
+    now = {0: "Fast (13.1 to 18.0 kn).", 1: "Mixed speeds (1.0 to 12.0 kn, typically 6.0)."}
+    names, (message,) = attach_names(read_names(tmp_path / "names.csv"), segments, now)
+    assert names == {0: "Ferry", 1: "Tacking"}
+    assert message.startswith(f'"Tacking" was given to "{before[1]}"') and now[1] in message

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from wakescope.encoders.batches import draw_blueprint
+from wakescope.encoders.batches import encoder_config
 from wakescope.segments.examples import Examples, Part
 
 SIZES = ("batch_size", "encoder_layers", "decoder_layers", "width", "feedforward_width", "heads")
@@ -21,9 +21,9 @@ TABLE_12 = {
     ]
 }
 TINY = {"batch_size": 16, "encoder_layers": 1, "decoder_layers": 1, "width": 16, "feedforward_width": 32, "heads": 2}
-JUDGING = {"metric": "macro_f1", "balance_classes": True}
-PROBING = JUDGING | {"probe_penalties": [0.01]}
-TRAINING = JUDGING | {
+OBJECTIVE = {"metric": "macro_f1", "balance_classes": True}
+PROBING = OBJECTIVE | {"probe_penalties": [0.01]}
+TRAINING = OBJECTIVE | {
     "learning_rate": 0.02,
     "finetune_learning_rate": 0.02,
     "max_epochs": 3,
@@ -41,7 +41,7 @@ class MadeUpStore:
 
     def __init__(self, count=192, steps=12, width=8, groups=4, classes=3):
         random = np.random.default_rng(0)
-        self.steps, self.labels = steps, np.arange(count) % classes
+        self.step_s, self.steps, self.labels = 600 // steps, steps, np.arange(count) % classes
         phases = random.uniform(0, 2 * np.pi, (count, 1, 3)) + np.linspace(0, 3, steps)[:, None] * [1, 2, 3]
         levels = 1.5 * np.eye(classes)[self.labels] + random.normal(0, 0.3, (count, classes))
         sources = np.concatenate([np.sin(phases), np.repeat(levels[:, None], steps, 1)], axis=-1).astype(np.float32)
@@ -68,11 +68,11 @@ class MadeUpStore:
         return Examples(self.part(0, train), self.part(train, train + validation), classes, [])
 
 
-def blueprint_of(name, store, seed=0, **changes):
+def config_of(name, store, seed=0, **changes):
     """Table 12's, unless changed."""
     settings = TABLE_12[name] | {key: value for key, value in changes.items() if key in TABLE_12[name]}
-    return draw_blueprint(name, settings, store, "debiased", seed)
+    return encoder_config(name, settings, store, "debiased", seed)
 
 
 def tiny(name, store, seed=0, **changes):
-    return blueprint_of(name, store, seed, **TINY | changes)
+    return config_of(name, store, seed, **TINY | changes)

@@ -108,9 +108,8 @@ def run_features(folder, tracks, vessels, by="day", settings=SETTINGS, grids=Non
     bounds = training_bounds(split, settings.density.margin_m)
     density = fit_density(lambda day: days[day].lazy(), split, bounds, 5, settings.density)
     features = {}
-    for day, rows in days.items():
-        next_day = days.get(day + timedelta(days=1))
-        with day_on_step(rows.lazy(), None if next_day is None else next_day.lazy(), step_s) as resampled:
+    for day in days:
+        with day_on_step({day: rows.lazy() for day, rows in days.items()}, day, step_s) as resampled:
             given = vessels, grids or Grids.empty(), density, settings, split.filter(day=day)
             features[day] = compute_features(resampled.collect(), *given)
     store_folder = Path(folder, "segments")

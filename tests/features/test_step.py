@@ -70,7 +70,7 @@ def test_a_dense_track_on_a_coarse_step_has_the_acceleration_of_that_step():
     dense = tracks_of(track(1, points=121)).with_columns(
         speed=(5 + 0.05 * pl.int_range(pl.len())).cast(pl.Float32), acc=(0.01 + surging).cast(pl.Float32)
     )
-    with day_on_step(dense.lazy(), None, 60) as coarse:
+    with day_on_step({NOON.date(): dense.lazy()}, NOON.date(), 60) as coarse:
         assert coarse.collect()["acc"].to_numpy() == pytest.approx([0.01] * 11, abs=1e-6)
 
 

@@ -1,7 +1,8 @@
 """The one step on which a run's features and segments lie, whatever the steps of its tracks."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -28,14 +29,15 @@ def choose_step_s(days: Iterable[pl.LazyFrame], given_s: int | None, segments: S
 
 
 @contextmanager
-def day_on_step(tracks: pl.LazyFrame, next_day: pl.LazyFrame | None, step_s: int) -> Iterator[pl.LazyFrame]:
-    """A day's tracks on `step_s`. They wait on disk: a busy day on a fine step is gigabytes."""
+def day_on_step(days: Mapping[date, pl.LazyFrame], day: date, step_s: int) -> Iterator[pl.LazyFrame]:
+    """One of the `days` of tracks, on `step_s`. It waits on disk: a busy day on a fine step is gigabytes."""
+    tracks, next_day = days[day], day + timedelta(days=1)
     if tracks.select((pl.col("step_s") == step_s).all()).collect(engine="streaming").item():
         yield tracks
         return
-    midnight = tracks.select(pl.col("timestamp").first().dt.truncate("1d") + pl.duration(days=1)).collect().item()
     # A finer step has points between a track's last of the day and its first of the next.
-    at_midnight = (tracks if next_day is None else next_day).filter(timestamp=midnight).collect(engine="streaming")
+    midnight = datetime.combine(next_day, time(), UTC)
+    at_midnight = days.get(next_day, tracks.head(0)).filter(timestamp=midnight).collect(engine="streaming")
     weight = pl.len() * (pl.col("step_s").first() / step_s).clip(1)
     parts = (
         _resampled(part, at_midnight, step_s).filter(pl.col("timestamp") < midnight)

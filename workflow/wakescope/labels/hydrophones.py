@@ -98,7 +98,8 @@ def label_windows(
     )
     days = windows.with_columns(day=pl.col("start").dt.date()).partition_by("day", include_key=False) or [windows]
     return pl.concat(
-        _judge(day, _reports_around(day, positions_of, hydrophone), hydrophone) for day in progress(days, "days")
+        _find_presence(day, _reports_around(day, positions_of, hydrophone), hydrophone)
+        for day in progress(days, "days")
     )
 
 
@@ -121,11 +122,11 @@ def describe_windows(windows: pl.DataFrame, vessels: pl.DataFrame, hydrophone: H
 
 
 def add_behaviours(windows: pl.DataFrame, segments: pl.DataFrame, window_s: int) -> pl.DataFrame:
-    """`segments` has mmsi, start, end, cluster and name. A window takes those of the segment that holds its middle."""
+    """`segments` has mmsi, start, end, step_s, cluster and name. A window takes those of the segment at its middle."""
     middles = windows.select("mmsi", start=pl.col("start") + timedelta(seconds=window_s / 2))
     found = middles.join_asof(segments.sort("start"), on="start", by="mmsi", check_sortedness=False)
     # A segment's last point stands for the step after it too, or there would be a hole before the next segment.
-    holds = (pl.col("start") <= pl.col("end") + timedelta(seconds=5)) & (pl.col("cluster") >= 0)
+    holds = (pl.col("start") <= pl.col("end") + pl.duration(seconds="step_s")) & (pl.col("cluster") >= 0)
     return windows.hstack(
         found.select(
             behaviour_cluster=pl.when(holds).then("cluster").cast(pl.Int64), behaviour=pl.when(holds).then("name")
@@ -152,7 +153,7 @@ def _reports_around(
     return pl.concat(parts)
 
 
-def _judge(windows: pl.DataFrame, positions: pl.DataFrame, hydrophone: Hydrophone) -> pl.DataFrame:
+def _find_presence(windows: pl.DataFrame, positions: pl.DataFrame, hydrophone: Hydrophone) -> pl.DataFrame:
     x, y = _frame(hydrophone).to_metres(positions["lon"].to_numpy(), positions["lat"].to_numpy())
     reports = positions.select("mmsi", "sog", "after_exit", t=pl.col("timestamp").dt.epoch("us") / 1e6, x=x, y=y)
     reach_m = hydrophone.clear_m + FASTEST_M_S * max(hydrophone.report_gap_s, hydrophone.silent_ship_s / 2)
@@ -169,6 +170,6 @@ def _judge(windows: pl.DataFrame, positions: pl.DataFrame, hydrophone: Hydrophon
     presence = np.select(
         [near > 1, in_doubt, near == 0, close.is_null().to_numpy()], [SEVERAL, UNKNOWN, BACKGROUND, DISTANT], SHIP
     )
-    judged = windows.with_columns(presence=pl.Series(presence, dtype=pl.String))
-    judged = judged.with_columns(mmsi=pl.when(pl.col("presence") == SHIP).then(close))
-    return judged.hstack(states_at(legs, judged.select("mmsi", at=pl.Series((starts + ends) / 2))))
+    found = windows.with_columns(presence=pl.Series(presence, dtype=pl.String))
+    found = found.with_columns(mmsi=pl.when(pl.col("presence") == SHIP).then(close))
+    return found.hstack(states_at(legs, found.select("mmsi", at=pl.Series((starts + ends) / 2))))

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import polars as pl
 from pydantic import ValidationError
@@ -11,28 +11,12 @@ from wakescope.clusters.behaviour_map import BehaviourMap
 from wakescope.errors import InputError
 from wakescope.maps.shapes import Shapes
 from wakescope.scoring.manifest import check_manifest
-from wakescope.settings.ais import IngestSettings
-from wakescope.settings.base import Bounds, Group
-from wakescope.settings.features import FeatureSettings
-from wakescope.settings.scoring import ScoringSettings
-from wakescope.settings.tracks import TrackSettings
-from wakescope.storage.records import read_record
+from wakescope.settings.scoring import SavedSettings
+from wakescope.storage.records import read_record, record_version
 from wakescope.storage.tables import scan_table
 
 if TYPE_CHECKING:
     from wakescope.scoring.pipeline import Pipeline
-
-
-class SavedSettings(Group):
-    name: str
-    simulated: bool
-    seed: int
-    area: Bounds
-    readings: list[dict[str, Any]]  # how each training source was read: timezone, date_order and columns
-    ingest: IngestSettings
-    tracks: TrackSettings
-    features: FeatureSettings
-    scoring: ScoringSettings
 
 
 class Model:
@@ -43,7 +27,7 @@ class Model:
         self.fingerprint = check_manifest(self.folder)
         self.card = read_record(self.folder / "card.json")
         try:
-            self.settings = SavedSettings(**read_record(self.folder / "settings.json"))
+            self.settings = _read_settings(self.folder / "settings.json")
         except ValidationError as error:
             fault = error.errors()[0]
             raise InputError(
@@ -69,4 +53,11 @@ class Model:
     def pipeline(self) -> "Pipeline":
         from wakescope.scoring.pipeline import Pipeline  # a search for similar segments needs no torch
 
-        return Pipeline(self)
+        return Pipeline(self.folder, self.settings, self.shapes, self.behaviours)
+
+
+def _read_settings(path: Path) -> SavedSettings:
+    saved = read_record(path)
+    if record_version(path) == 1:  # which knew only the paper's rules
+        saved |= {group: saved[group] | {"method": "paper"} for group in ("ingest", "tracks")}
+    return SavedSettings(**saved)

@@ -24,7 +24,9 @@ def as_utc(at: datetime | str) -> datetime:
 def archived_copies(model: Model, scores: Scores) -> pl.DataFrame:
     """The archive's segments, with their `split`, that overlap a scored voyage of the same ship."""
     day = pl.col("start").dt.date()
-    voyages = scores.voyages.lazy().select("mmsi", since="start", until="end", day=day)
+    # From the day before, on which a segment that overlaps a voyage's first minutes may have started.
+    days = pl.date_ranges(day - timedelta(days=1), pl.col("end").dt.date())
+    voyages = scores.voyages.lazy().select("mmsi", since="start", until="end", day=days).explode("day")
     archived = model.archive.select("segment_id", "traj_id", "mmsi", "start", "end", "split", day=day)
     overlaps = (pl.col("since") <= pl.col("end")) & (pl.col("start") <= pl.col("until"))
     return archived.join(voyages, ["mmsi", "day"]).filter(overlaps).unique("segment_id").collect()

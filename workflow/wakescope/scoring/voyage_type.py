@@ -1,11 +1,13 @@
 """A voyage's ship group, from how it moves. The inputs hold no declared type, size or status."""
 
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 from scipy.special import log_softmax
 
+from wakescope.scoring.anomaly_methods import Arrays
 from wakescope.scoring.description import UNKNOWN_GROUP, Description
-from wakescope.scoring.detectors import Arrays
 from wakescope.scoring.forest import Forest
 from wakescope.settings.scoring import VoyageTypeSettings
 from wakescope.ship_types import SHIP_GROUPS
@@ -13,6 +15,14 @@ from wakescope.ship_types import SHIP_GROUPS
 LEAST_VOTE = 0.01  # so that one segment cannot veto a group
 MAX_LEAVES = 2000
 MOVES_LIKE = {"sailing": "a yacht", "passenger": "a passenger ship", "cargo": "a cargo ship", "other": "a work boat"}
+
+
+class Votes(NamedTuple):
+    """All that a voyage's type needs of its segments, which may be scored days apart."""
+
+    log_votes: np.ndarray  # [segments, groups that were learnt]
+    voyage: np.ndarray
+    declared: np.ndarray
 
 
 def fit_voyage_type(training: Description, mmsi: np.ndarray, settings: VoyageTypeSettings, seed: int) -> Arrays:
@@ -39,7 +49,7 @@ def calibrate(fitted: Arrays, validation: Description) -> Arrays:
 
     if not fitted:
         return fitted
-    evidence, segments, declared = _evidence(fitted, validation)
+    evidence, segments, declared = _evidence(vote(fitted, validation))
     is_declared = declared[:, None] == fitted["groups"]
 
     def loss(sharpness: np.ndarray) -> float:
@@ -49,13 +59,18 @@ def calibrate(fitted: Arrays, validation: Description) -> Arrays:
     return fitted | {"sharpness": minimize(loss, np.zeros(2)).x}
 
 
-def predict_voyage_type(fitted: Arrays, new: Description, settings: VoyageTypeSettings) -> pl.DataFrame:
+def vote(fitted: Arrays, segments: Description) -> Votes:
+    shares = Forest.among(fitted).predict(_inputs(segments)) if fitted else np.empty((len(segments.voyage), 0))
+    return Votes(np.log(shares + LEAST_VOTE), segments.voyage, segments.declared)
+
+
+def predict_voyage_type(fitted: Arrays, new: Votes, settings: VoyageTypeSettings) -> pl.DataFrame:
     """A row for each traj_id, in rising order. What the model cannot judge is null."""
     voyages, first = np.unique(new.voyage, return_index=True)
     probability = np.full((len(voyages), len(SHIP_GROUPS) + 1), np.nan)  # the last column is for UNKNOWN_GROUP
     best = np.full(len(voyages), UNKNOWN_GROUP)
     if fitted:
-        evidence, segments, _ = _evidence(fitted, new)
+        evidence, segments, _ = _evidence(new)
         probability[:, fitted["groups"]] = np.exp(_log_probability(evidence, segments, fitted["sharpness"]))
         best = np.nanargmax(probability, axis=1)
     names, each, declared = pl.Series([*SHIP_GROUPS, None]), np.arange(len(voyages)), new.declared[first].astype(int)
@@ -77,11 +92,11 @@ def _inputs(segments: Description) -> np.ndarray:
     return np.hstack([segments.embedding, *segments.statistics.swapaxes(0, 1)])
 
 
-def _evidence(fitted: Arrays, segments: Description) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _evidence(segments: Votes) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each voyage: the mean log vote of its segments for each group, their number, and its declared group."""
     _, first, voyage, counts = np.unique(segments.voyage, return_index=True, return_inverse=True, return_counts=True)
-    total = np.zeros((len(counts), len(fitted["groups"])))
-    np.add.at(total, voyage, np.log(Forest.among(fitted).predict(_inputs(segments)) + LEAST_VOTE))
+    total = np.zeros((len(counts), segments.log_votes.shape[1]))
+    np.add.at(total, voyage, segments.log_votes)
     return total / counts[:, None], counts, segments.declared[first]
 
 
