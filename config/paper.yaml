@@ -21,3 +21,5 @@ maps:
     # German BSH's. Put them before EMODnet (about 115 m), which then only fills their gaps:
     # - {file: resources/ddm_50m.tif, positive: down}
     - {download: emodnet}
+features:
+  segments: {steps: 120, min_steps: 60}

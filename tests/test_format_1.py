@@ -1,5 +1,6 @@
 """What commit 19d748f stored still opens. The archive holds part of a very small simulated run, with its config."""
 
+import shutil
 import tarfile
 from pathlib import Path
 
@@ -13,8 +14,9 @@ from wakescope.api import Model, Scores, SegmentIndex, score, write_scoring_repo
 from wakescope.clusters.names import attach_names, read_names
 from wakescope.encoders.saved import load_encoder
 from wakescope.features.density import Density
-from wakescope.features.store import SegmentStore
+from wakescope.features.store import SegmentStore, column_order
 from wakescope.labels.saved import SavedCodebook
+from wakescope.settings.features import PAPER_SEGMENT
 from wakescope.settings.root import load_settings
 from wakescope.storage.tables import read_table
 
@@ -74,3 +76,20 @@ def test_the_config_the_codebook_and_the_density_open(stored, results):
     assert load_settings(yaml.safe_load((stored / "config.yaml").read_text())).name == "format1"
     assert SavedCodebook.load(results / "labels/register/codebook.json", "codebook").costs.height > 0
     assert isinstance(Density.load(results / "work/density"), Density)
+
+
+@pytest.mark.parametrize("step_s", [5, 7])
+def test_a_store_shows_its_step(results, tmp_path, step_s):
+    folder = shutil.copytree(results / "work/segments", tmp_path / "segments")
+    store = SegmentStore.open(folder)
+    if step_s != 5:  # as `tracks.step_s` would have left the clock
+        values = np.array(store.arrays.values)
+        values[:, column_order(2)[0].index("hour_of_day")] = 23 + np.arange(store.steps) * step_s / 3600
+        values.tofile(folder / "values.bin")
+    assert SegmentStore.open(folder).step_s == step_s
+
+
+def test_the_model_opens_with_the_papers_rules(results):
+    settings = Model(results / "model").settings
+    assert (settings.ingest.method, settings.tracks.method) == ("paper", "paper")
+    assert settings.features.segments.shape(settings.tracks.step_s) == PAPER_SEGMENT

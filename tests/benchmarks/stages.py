@@ -2,7 +2,7 @@
 
 from collections import Counter
 from contextlib import contextmanager
-from datetime import date, timedelta
+from datetime import date
 
 import polars as pl
 

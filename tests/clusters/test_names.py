@@ -99,7 +99,9 @@ def test_a_faulty_table_is_refused_with_the_setting_and_the_cause(tmp_path, text
 
 
 def test_an_example_between_two_coarse_segments_belongs_to_the_earlier(tmp_path):
-    (tmp_path / "names.csv").write_text("name,example_1\nFerry,1 at 2024-06-01 10:09:30\nTug,1 at 2024-06-01 10:10:00\n")
+    (tmp_path / "names.csv").write_text(
+        "name,example_1\nFerry,1 at 2024-06-01 10:09:30\nTug,1 at 2024-06-01 10:10:00\n"
+    )
     segments = pl.DataFrame({"mmsi": 1, "start": [START, START + timedelta(minutes=10)], "cluster": [4, 2]})
     segments = segments.with_columns(end=pl.col("start") + timedelta(minutes=9))
     assert attach_names(read_names(tmp_path / "names.csv"), segments) == ({2: "Tug", 4: "Ferry"}, [])

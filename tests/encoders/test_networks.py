@@ -47,6 +47,20 @@ def test_padding_reaches_no_loss_gradient_or_embedding(name, patch_steps):
         assert torch.equal(clean, spoilt)
 
 
+@pytest.mark.parametrize(
+    ("steps", "patch_steps", "patches"), [(120, None, 15), (60, None, 15), (20, None, 20), (10, None, 10), (10, 30, 1)]
+)
+@pytest.mark.parametrize("name", TABLE_12)
+def test_every_encoder_takes_ten_minutes_at_any_step(name, steps, patch_steps, patches):
+    store = MadeUpStore(count=16, steps=steps)
+    config = tiny(name, store, patch_steps=patch_steps)
+    batch = merge_steps(torch.tensor(store.x), torch.tensor(store.valid), config.settings["patch_steps"])
+    assert batch[0].shape[1] == config.patches == patches
+    for network in (Autoencoder(config), Classifier(config, 3)):
+        gradients = torch.autograd.grad(network(*batch, TARGET), list(network.parameters()))
+        assert all(gradient.isfinite().all() for gradient in gradients)
+
+
 @pytest.mark.parametrize("name", ["transformer", "eae", "tcn"])
 def test_a_padded_segment_scores_as_the_same_segment_unpadded(name):
     padded, short = (Autoencoder(tiny(name, MadeUpStore(steps=steps), noise=0)).eval() for steps in (12, 7))

@@ -83,12 +83,13 @@ def test_a_ship_that_falls_silent_nearby_leaves_no_background():
     assert minutes(ship(1, ALWAYS[ALWAYS <= 300], 0, 500), FAR_AWAY) == "SSSSS" + "?" * 15
 
 
-def test_a_window_takes_the_behaviour_of_the_segment_that_holds_it():
+@pytest.mark.parametrize(("step_s", "end_s"), [(5, 565), (60, 540)])
+def test_a_window_takes_the_behaviour_of_the_segment_that_holds_it(step_s, end_s):
     windows = describe_windows(windows_of(PASSING, FAR_AWAY), VESSELS, Hydrophone(**SITE))
-    spans = [(1, 0, 565, 3, "transit"), (1, 600, 680, -1, "noise"), (9, 0, 1200, 5, "moored")]
+    spans = [(1, 0, end_s, 3, "transit"), (1, 600, 680, -1, "noise"), (9, 0, 1200, 5, "moored")]
     rows = [(mmsi, START + timedelta(seconds=a), START + timedelta(seconds=b), *rest) for mmsi, a, b, *rest in spans]
     segments = pl.DataFrame(rows, schema=["mmsi", "start", "end", "cluster", "name"], orient="row")
-    found = add_behaviours(windows, segments, 60).drop_nulls("behaviour_cluster")
+    found = add_behaviours(windows, segments.with_columns(step_s=step_s), 60).drop_nulls("behaviour_cluster")
     assert found["from_s", "behaviour_cluster", "behaviour"].rows() == [(480, 3, "transit"), (540, 3, "transit")]
 
 

@@ -1,5 +1,8 @@
 """The workflow's stages, chained with a model's settings and fitted parts."""
 
+from collections.abc import Iterator
+from datetime import date, timedelta
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,24 +12,27 @@ import polars as pl
 from wakescope.clusters.behaviour_map import BehaviourMap
 from wakescope.encoders.inference import embed
 from wakescope.encoders.saved import load_network
+from wakescope.errors import InputError
 from wakescope.features.compute import feature_slices
 from wakescope.features.density import Density
 from wakescope.features.layout import Layout, Scaler
+from wakescope.features.step import day_on_step
 from wakescope.features.store import SegmentStore
+from wakescope.jobs import progress
 from wakescope.maps.grids import Grids
 from wakescope.maps.shapes import Shapes
 from wakescope.scoring.description import FEATURE_SET, archive_rows, describe
-from wakescope.scoring.detectors import Detectors
+from wakescope.scoring.detectors import Detectors, Sample
 from wakescope.scoring.manifest import has_part
-from wakescope.segments.cutting import Segments, cut_segments
+from wakescope.segments.cutting import SegmentCutter, Segments
+from wakescope.settings.features import PAPER_SEGMENT
 from wakescope.settings.scoring import SavedSettings
 from wakescope.ship_types.codes import ship_group
-from wakescope.storage.audit import audit_rows
 from wakescope.storage.parts import write_parts
 from wakescope.storage.tables import read_table, scan_table
 from wakescope.tracks.build import TrackBuilder
 
-Scored = tuple[pl.DataFrame, pl.DataFrame]  # segments and voyages
+Days = dict[date, pl.LazyFrame]
 SIZES = ("length", "width", "to_bow", "to_stern", "to_port", "to_starboard")
 
 
@@ -35,7 +41,9 @@ class Pipeline:
         self.settings, self.shapes, self.behaviours = settings, shapes, behaviours
         self.vessels = read_table(folder / "vessels.parquet")
         self.grids, self.density = Grids.load(folder / "grids"), Density.load(folder / "density")
-        self.scaler = Scaler.load(folder / "scaler.json")
+        self.scaler = Scaler.load(
+            folder / "scaler.json", format_1_step_s=settings.tracks.step_s or PAPER_SEGMENT.step_s
+        )
         self.encoder = load_network(folder / "encoder")
         second = "behaviours_encoder"
         self.behaviours_encoder = load_network(folder / second) if has_part(folder, second) else None
@@ -51,23 +59,47 @@ class Pipeline:
             *(pl.coalesce(f"{name}_saved", name).alias(name) for name in SIZES),
         ).with_columns(ship_group=ship_group(pl.col("ship_type")))
 
-    def score_day(self, positions: pl.DataFrame, vessels: pl.DataFrame) -> tuple[pl.DataFrame, list[Scored]]:
-        """One UTC day's audit, and its voyages some at a time. Each stage waits on disk: a busy day is gigabytes."""
-        builder, settings = TrackBuilder(self.shapes, self.settings.tracks), self.settings.features
+    def score(self, positions: pl.DataFrame, vessels: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+        """The segments, the voyages and the audit. Each stage waits on disk: a busy day is gigabytes."""
+        shape = self.settings.features.segments.shape(self.scaler.step_s)
+        cutter = SegmentCutter(self.scaler.origin, shape, self.settings.features)
         with TemporaryDirectory() as scratch:
-            tracks, features = Path(scratch, "tracks.parquet"), Path(scratch, "features.parquet")
-            write_parts(builder.batches(positions.lazy()), tracks)
-            write_parts(feature_slices(scan_table(tracks), vessels, self.grids, self.density, settings), features)
-            scored, read, kept, short = [], 0, 0, 0
-            for part in cut_segments(scan_table(features), self.scaler.origin, settings):
-                scored += [self._score(part, vessels)] if part.table.height else []
-                read, kept = read + part.points_read, kept + int(part.arrays.lengths.sum())
-                short += part.points_in_short_tails
-        day, dropped = positions["timestamp"][0].date(), {"too_short_for_a_segment": short}
-        cutting = audit_rows("segments", "all", day, read=read, kept=kept, dropped=dropped)
-        return pl.concat([builder.audit(), cutting]), scored
+            tracks, audit = self._tracks(positions, Path(scratch, "tracks"))
+            parts = self._segments(tracks, vessels, cutter, Path(scratch, "features"))
+            samples = (self._describe(part, vessels) for part in parts if part.table.height)
+            if (first := next(samples, None)) is None:
+                raise InputError(
+                    f"There is nothing to score: {positions.height:,} positions lie in the model's area, but no "
+                    f"ship is under way there for {shape.min_steps * shape.step_s} s."
+                )
+            segments, voyages = self.detectors.score(chain([first], samples))
+        return segments, voyages, pl.concat([audit, cutter.audit()])
 
-    def _score(self, segments: Segments, vessels: pl.DataFrame) -> Scored:
+    def _tracks(self, positions: pl.DataFrame, folder: Path) -> tuple[Days, pl.DataFrame]:
+        tracks, audits, first = {}, [], 0
+        for rows, day in progress(positions["timestamp"].dt.date().rle().struct.unnest().rows(), "Building tracks"):
+            builder = TrackBuilder(self.shapes, self.settings.tracks)
+            write_parts(builder.batches(positions.slice(first, rows).lazy()), folder / f"{day}.parquet")
+            tracks[day] = scan_table(folder / f"{day}.parquet")
+            audits.append(builder.audit())
+            first += rows
+        return tracks, pl.concat(audits)
+
+    def _segments(self, tracks: Days, vessels: pl.DataFrame, cutter: SegmentCutter, folder: Path) -> Iterator[Segments]:
+        """The features of two days exist at a time, since a segment may run past midnight."""
+
+        def features(day: date) -> pl.LazyFrame:
+            if not (path := folder / f"{day}.parquet").exists():
+                with day_on_step(tracks, day, self.scaler.step_s) as points:
+                    write_parts(feature_slices(points, vessels, self.grids, self.density, self.settings.features), path)
+            return scan_table(path)
+
+        for day in progress(list(tracks), "Scoring days"):
+            next_day = day + timedelta(days=1)
+            yield from cutter.cut_day(day, features(day), features(next_day) if next_day in tracks else None)
+            (folder / f"{day}.parquet").unlink()
+
+    def _describe(self, segments: Segments, vessels: pl.DataFrame) -> Sample:
         table, store = segments.table, SegmentStore(segments.arrays, self.scaler)
         rows = np.arange(table.height)
         embedding = embed(self.encoder, store, rows)
@@ -75,4 +107,4 @@ class Pipeline:
             embed(self.behaviours_encoder, store, rows) if self.behaviours_encoder else embedding
         )
         archived = archive_rows(table, store, rows, embedding, clusters, vessels, self.behaviours)
-        return self.detectors.score(archived, describe(store, rows, archived))
+        return archived, describe(store, rows, archived)

@@ -12,7 +12,6 @@ from pydantic import ValidationError
 from wakescope.ais.faults import MissingColumns, NoTrafficInArea
 from wakescope.ais.read import read_traffic
 from wakescope.errors import InputError
-from wakescope.jobs import progress
 from wakescope.scoring.model import Model
 from wakescope.scoring.scores import Scores
 from wakescope.settings.ais import AisSource
@@ -57,21 +56,8 @@ def score_sources(model: Model, sources: list[AisSource], register: Path | None 
     except InputError as error:  # the reader names the setting that training files come from
         raise type(error)(re.sub(r"^Setting `ais(\.\d+\.files)?`", "Nothing to score", str(error))) from None
     vessels = model.pipeline.vessel_facts(traffic.vessels)
-    audits, scored = [traffic.audit], []
-    first = 0
-    for rows in progress(traffic.positions["timestamp"].dt.date().rle().struct.field("len"), "Scoring days"):
-        audit, parts = model.pipeline.score_day(traffic.positions.slice(first, rows), vessels)
-        audits.append(audit)
-        scored += parts
-        first += rows
-    if not scored:
-        least_s = settings.features.segments.min_steps * settings.tracks.step_s
-        raise InputError(
-            f"There is nothing to score: {traffic.positions.height:,} positions lie in the model's area, but no "
-            f"ship is under way there for {least_s:g} s."
-        )
-    segments, voyages = (pl.concat(tables) for tables in zip(*scored, strict=True))
-    return Scores(segments, voyages, pl.concat(audits), model.fingerprint)
+    segments, voyages, audit = model.pipeline.score(traffic.positions, vessels)
+    return Scores(segments, voyages, pl.concat([traffic.audit, audit]), model.fingerprint)
 
 
 def _as_in_training(model: Model, given: dict[str, Any]) -> dict[str, Any]:

@@ -31,7 +31,9 @@ def size(name: str, quick: int, full: int) -> Any:
 
 class EncoderSettings(Group):
     batch_size: int = size("batch_size", 32, 32)
-    patch_steps: int | None = setting(None, "The model sees the mean of each run of this many steps. Empty: as many as make 40 s.", full=1, ge=1)
+    patch_steps: int | None = setting(
+        None, "The model sees the mean of each run of this many steps. Empty: as many as make 40 s.", full=1, ge=1
+    )
     encoder_layers: int = size("encoder_layers", 2, 3)
     decoder_layers: int = size("decoder_layers", 1, 1)
     width: int = size("width", 32, 128)
