@@ -87,8 +87,8 @@ class SegmentLoader:
         if x.shape[1:] != (self.config.steps, len(self.config.columns)):
             raise InputError(
                 f"This encoder takes {self.config.steps} steps of {len(self.config.columns)} "
-                f"`{self.config.feature_set}` columns, not {tuple(x.shape[1:])}. It was trained with other maps or "
-                "feature settings."
+                f"`{self.config.feature_set}` columns, not {tuple(x.shape[1:])}. It was trained with other maps, "
+                "other feature settings or another step (see `tracks.step_s`)."
             )
         patches = merge_steps(x, valid, self.config.settings["patch_steps"])
         return PatchBatch(*patches, self.to_device(self.targets[places]))

@@ -36,9 +36,9 @@ class Scaler:
         write_record(asdict(self), path)
 
     @classmethod
-    def load(cls, path: str | Path, format_1_step_s: int = 5) -> "Scaler":
-        """Format 1 did not store the step here."""
-        return cls(**{"step_s": format_1_step_s} | read_record(path))
+    def load(cls, path: str | Path, format_1_step_s: int | None = None) -> "Scaler":
+        """Format 1 did not store the step here. It was the setting, or else 5 s."""
+        return cls(**{"step_s": format_1_step_s or 5} | read_record(path))
 
 
 class Layout:

@@ -25,7 +25,6 @@ from wakescope.scoring.description import FEATURE_SET, archive_rows, describe
 from wakescope.scoring.detectors import Detectors, Sample
 from wakescope.scoring.manifest import has_part
 from wakescope.segments.cutting import SegmentCutter, Segments
-from wakescope.settings.features import PAPER_SEGMENT
 from wakescope.settings.scoring import SavedSettings
 from wakescope.ship_types.codes import ship_group
 from wakescope.storage.parts import write_parts
@@ -41,9 +40,7 @@ class Pipeline:
         self.settings, self.shapes, self.behaviours = settings, shapes, behaviours
         self.vessels = read_table(folder / "vessels.parquet")
         self.grids, self.density = Grids.load(folder / "grids"), Density.load(folder / "density")
-        self.scaler = Scaler.load(
-            folder / "scaler.json", format_1_step_s=settings.tracks.step_s or PAPER_SEGMENT.step_s
-        )
+        self.scaler = Scaler.load(folder / "scaler.json", format_1_step_s=settings.tracks.step_s)
         self.encoder = load_network(folder / "encoder")
         second = "behaviours_encoder"
         self.behaviours_encoder = load_network(folder / second) if has_part(folder, second) else None
