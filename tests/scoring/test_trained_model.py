@@ -95,6 +95,25 @@ def test_another_month_weekday_and_hour_changes_no_score(model, reports, tmp_pat
         np.testing.assert_allclose(after[column].to_numpy(), before[column].to_numpy(), atol=1e-3)
 
 
+def test_a_voyage_through_midnight_scores_as_one(model, reports, tmp_path):
+    stamp = pl.col("# Timestamp").str.to_datetime("%d/%m/%Y %H:%M:%S")
+    later = reports.with_columns((stamp + timedelta(hours=12)).dt.strftime("%d/%m/%Y %H:%M:%S"))
+    by_day, by_night = (score_table(model, table, tmp_path) for table in (reports, later))
+    crosses = pl.col("start").dt.date() < pl.col("end").dt.date()
+    assert by_night.segments.filter(crosses).height and by_night.segments["segment_id"].is_unique().all()
+    overnight = by_night.voyages.filter(crosses).with_columns(pl.col("start", "end") - timedelta(hours=12))
+    same = overnight.join(by_day.voyages, ["mmsi", "start", "end", "segments", "predicted_group"])
+    assert same.height == overnight.height > 0
+    np.testing.assert_allclose(same["peak_score"], same["peak_score_right"], rtol=0.02)
+
+
+def test_sparse_reports_are_cut_on_the_models_step(model, reports, usual, tmp_path):
+    minute = pl.col("# Timestamp").str.head(-3)
+    sparse = score_table(model, reports.filter(minute.is_first_distinct().over("MMSI")), tmp_path).segments
+    assert (sparse["end"] - sparse["start"]).max() == timedelta(seconds=595)
+    assert sparse.height == pytest.approx(usual.segments.height, rel=0.2)
+
+
 def test_declared_types_and_status_do_not_reach_the_classifier(model, reports, usual, tmp_path):
     all_cargo = reports.with_columns(pl.lit("Cargo").alias("Ship type"), pl.lit("Moored").alias("Navigational status"))
     voyages = score_table(model, all_cargo, tmp_path).voyages
