@@ -38,7 +38,9 @@ class Scaler:
     @classmethod
     def load(cls, path: str | Path, format_1_step_s: int | None = None) -> "Scaler":
         """Format 1 did not store the step here. It was the setting, or else 5 s."""
-        return cls(**{"step_s": format_1_step_s or 5} | read_record(path))
+        record = read_record(path)
+        record.setdefault("step_s", format_1_step_s or 5)
+        return cls(**record)
 
 
 class Layout:
