@@ -1,5 +1,6 @@
 """What commit 19d748f stored still opens. The archive holds part of a very small simulated run, with its config."""
 
+import shutil
 import tarfile
 from pathlib import Path
 
@@ -13,9 +14,10 @@ from wakescope.api import Model, Scores, SegmentIndex, score, write_scoring_repo
 from wakescope.clusters.names import attach_names, read_names
 from wakescope.encoders.saved import load_encoder
 from wakescope.features.density import NO_FOLD, Density
-from wakescope.features.store import SegmentStore
+from wakescope.features.store import SegmentStore, column_order
 from wakescope.labels.saved import SavedCodebook
 from wakescope.maps.grids import Grids
+from wakescope.settings.features import PAPER_SEGMENT
 from wakescope.settings.root import load_settings
 from wakescope.storage.tables import read_table
 
@@ -89,3 +91,20 @@ def test_density_and_grids_give_the_stored_features(results):
         own = features["mmsi"] == ship
         assert any(values.filter(own).equals(stored.filter(own)) for values in by_fold.values())
     assert pl.DataFrame(Density.load(results / "model/density").features(lon, lat)).equals(by_fold[NO_FOLD])
+
+
+@pytest.mark.parametrize("step_s", [5, 7])
+def test_a_store_shows_its_step(results, tmp_path, step_s):
+    folder = shutil.copytree(results / "work/segments", tmp_path / "segments")
+    store = SegmentStore.open(folder)
+    if step_s != 5:  # as `tracks.step_s` would have left the clock
+        values = np.array(store.arrays.values)
+        values[:, column_order(2)[0].index("hour_of_day")] = 23 + np.arange(store.steps) * step_s / 3600
+        values.tofile(folder / "values.bin")
+    assert SegmentStore.open(folder).step_s == step_s
+
+
+def test_the_model_opens_with_the_papers_rules(results):
+    settings = Model(results / "model").settings
+    assert (settings.ingest.method, settings.tracks.method) == ("paper", "paper")
+    assert settings.features.segments.shape(settings.tracks.step_s) == PAPER_SEGMENT

@@ -18,7 +18,7 @@ FINE = FeatureSettings()
 
 def fitted(tracks, bounds=(10, 54, 11, 55), settings=FINE):
     """With every ship in training."""
-    split = ship_days(tracks.lazy(), FeatureSettings().segments).with_columns(
+    split = ship_days(tracks.lazy(), FINE.segments.shape(5)).with_columns(
         split=pl.lit("train"), by=pl.lit("vessel"), fold=0, ship_group=pl.lit("cargo")
     )
     return fit_density(lambda _: tracks.lazy(), split, bounds, settings.density)

@@ -73,3 +73,9 @@ def test_ships_of_unknown_type_are_split_too(tmp_path):
     _, vessels = made_up_traffic(days=1)
     run = run_features(tmp_path, tracks_of(*(track(n, 100 * n) for n in range(3))), vessels.clear(), by="vessel")
     assert sorted(run.segments["split"]) == ["test", "train", "validation"]
+
+
+def test_a_sparse_reporter_counts_for_its_time_and_not_its_points(tmp_path):
+    ships = [track(ship, 100 * ship, points=3600 // step_s, step_s=step_s) for ship, step_s in enumerate([5, 5, 30, 60])]
+    split = run_features(tmp_path, tracks_of(*ships), made_up_traffic(days=1)[1], by="vessel").split
+    assert split["seconds", "segments"].unique().rows() == [(3600, 6)]

@@ -12,6 +12,7 @@ rule choose_split:
     output:
         split=f"{WORK}/split.parquet",
         extent=f"{WORK}/extent.json",
+        step=f"{WORK}/step.json",
     log:
         f"{LOGS}/choose_split.log",
     benchmark:
@@ -25,6 +26,7 @@ rule choose_split:
         code=code("choose_split"),
         split=settings.split.plain(),
         segments=settings.features.segments.plain("steps", "min_steps"),
+        step_s=settings.tracks.step_s,
         area=settings.plain("area")["area"],
         margin_m=settings.features.density.margin_m,
     script:
@@ -56,7 +58,8 @@ rule fit_density:
 
 rule compute_features:
     input:
-        tracks=listing("tracks"),
+        tracks=around("tracks"),
+        step=f"{WORK}/step.json",
         vessels=f"{RESULTS}/vessels.parquet",
         split=f"{WORK}/split.parquet",
         grids=f"{WORK}/grids",
@@ -82,6 +85,7 @@ rule compute_features:
 rule build_segments:
     input:
         features=daily("features"),
+        step=f"{WORK}/step.json",
         split=f"{WORK}/split.parquet",
         extent=f"{WORK}/extent.json",
     output:
@@ -106,7 +110,8 @@ rule build_segments:
 
 rule list_pairs:
     input:
-        tracks=listing("tracks"),
+        tracks=around("tracks"),
+        step=f"{WORK}/step.json",
         vessels=listing("work/ais/ships"),
     output:
         pairs=listing("pairs"),

@@ -25,11 +25,10 @@ CONTEXT = [
 
 
 def segment_facts(store: SegmentStore, segments: pl.DataFrame) -> pl.DataFrame:
-    """A row for each of `segments` (row, start, end); null where a map layer or a ship's size is unknown."""
-    rows, duration_s = segments["row"].to_numpy(), (segments["end"] - segments["start"]).dt.total_seconds().to_numpy()
+    """A row for each of `segments` (by its `row`); null where a map layer or a ship's size is unknown."""
+    rows, step_s = segments["row"].to_numpy(), store.step_s
     speed_kn, course = store.raw(rows, "speed") / KNOT_M_S, np.radians(store.raw(rows, "course"))
     last_step = np.isfinite(speed_kn).sum(axis=1) - 1
-    step_s = float(np.median(duration_s / np.maximum(last_step, 1)))
     stride = int(np.clip(round(TURN_BASE_S / step_s), 1, store.steps - 1))
     turns = np.abs((np.diff(course[:, ::stride], axis=1) + np.pi) % (2 * np.pi) - np.pi)
     facts = {

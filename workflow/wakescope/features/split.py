@@ -11,7 +11,7 @@ from wakescope.features.day_split import PARTS, STRAY, TRAIN, full_days, hash_or
 from wakescope.geo.boxes import bounds_of
 from wakescope.geo.strays import is_astray
 from wakescope.settings.base import Bounds
-from wakescope.settings.features import SegmentSettings, SplitSettings
+from wakescope.settings.features import SegmentShape, SplitSettings
 
 log = logging.getLogger(__name__)
 PLACES_PER_DEGREE = 8
@@ -21,20 +21,22 @@ _EXTREMES = {"lon_min": _LON.min(), "lon_max": _LON.max(), "lat_min": _LAT.min()
 _EXTREMES |= {"east_min": (_LON % 360).min(), "east_max": (_LON % 360).max()}
 
 
-def ship_days(tracks: pl.LazyFrame, settings: SegmentSettings) -> pl.DataFrame:
+def ship_days(tracks: pl.LazyFrame, shape: SegmentShape) -> pl.DataFrame:
     """What the split needs to know of one day's tracks."""
     time = pl.col("timestamp")
+    start_s, end_s = pl.col("start").dt.epoch("s"), pl.col("end").dt.epoch("s")
+    steps = end_s // shape.step_s - (start_s - 1) // shape.step_s
     rough = (pl.col("lon", "lat") * PLACES_PER_DEGREE).round().cast(pl.Int16)
     places = tracks.select("mmsi", rough).unique().group_by("mmsi").agg(places=pl.struct("lon", "lat"))
     return (
         tracks.group_by("traj_id")
-        .agg(pl.first("mmsi"), points=pl.len(), seconds=pl.sum("step_s"), start=time.min(), end=time.max(), **_EXTREMES)
+        .agg(pl.first("mmsi"), seconds=pl.sum("step_s"), start=time.min(), end=time.max(), **_EXTREMES)
         .group_by(pl.col("start").dt.date().alias("day"), "mmsi")
         .agg(
             pl.col("start", "^.*_min$").min(),
             pl.col("end", "^.*_max$").max(),
             pl.col("seconds").sum(),
-            segments=((pl.col("points") + settings.steps - settings.min_steps) // settings.steps).sum(),
+            segments=((steps + shape.steps - shape.min_steps) // shape.steps).sum(),
         )
         .join(places, "mmsi")
         .sort("day", "mmsi")

@@ -122,11 +122,11 @@ def describe_windows(windows: pl.DataFrame, vessels: pl.DataFrame, hydrophone: H
 
 
 def add_behaviours(windows: pl.DataFrame, segments: pl.DataFrame, window_s: int) -> pl.DataFrame:
-    """`segments` has mmsi, start, end, cluster and name. A window takes those of the segment that holds its middle."""
+    """`segments` has mmsi, start, end, step_s, cluster and name. A window takes those of the segment at its middle."""
     middles = windows.select("mmsi", start=pl.col("start") + timedelta(seconds=window_s / 2))
     found = middles.join_asof(segments.sort("start"), on="start", by="mmsi", check_sortedness=False)
     # A segment's last point stands for the step after it too, or there would be a hole before the next segment.
-    holds = (pl.col("start") <= pl.col("end") + timedelta(seconds=5)) & (pl.col("cluster") >= 0)
+    holds = (pl.col("start") <= pl.col("end") + pl.duration(seconds="step_s")) & (pl.col("cluster") >= 0)
     return windows.hstack(
         found.select(
             behaviour_cluster=pl.when(holds).then("cluster").cast(pl.Int64), behaviour=pl.when(holds).then("name")

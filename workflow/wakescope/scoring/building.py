@@ -57,12 +57,12 @@ def build_model(run: RunFiles, given: dict[str, Any], folder: str | Path) -> Sco
         write_parts(_archive_parts(run, segments, vessels), out / "archive.parquet")
         archive = scan_table(out / "archive.parquet")
         area = given["area"] or _reach(archive, FeatureSettings(**given["features"]))
-        settings = SavedSettings.model_validate(given | {"area": area})
+        settings = SavedSettings.model_validate(given | {"area": area, "features": _as_cut(given["features"], store)})
 
         training, validation, test = (_sample(run, segments, archive, split, settings) for split in PARTS)
         channels = store.layout(FEATURE_SET).mask_groups("levelB")
         detectors = Detectors.fit(training, validation, channels, settings.scoring, settings.seed)
-        tested = detectors.score(*test)
+        tested = detectors.score([test])
         detectors.save(out)
 
         second_encoder = ["behaviours_encoder"] if run.behaviours_encoder != run.encoder else []
@@ -80,6 +80,12 @@ def build_model(run: RunFiles, given: dict[str, Any], folder: str | Path) -> Sco
         write_manifest(out)
         (out / "README.md").write_text(card_markdown(card, settings), encoding="utf-8")  # unlisted: free to add notes
     return Scores(*tested, AUDIT_SCHEMA.to_frame(), check_manifest(Path(folder)))
+
+
+def _as_cut(features: dict[str, Any], store: SegmentStore) -> dict[str, Any]:
+    """With the segments' lengths written out, so that the model keeps them whatever a later default is."""
+    shape = FeatureSettings(**features).segments.shape(store.step_s)
+    return features | {"segments": features["segments"] | {"steps": shape.steps, "min_steps": shape.min_steps}}
 
 
 def _archive_parts(run: RunFiles, segments: pl.DataFrame, vessels: pl.DataFrame) -> Iterator[pl.DataFrame]:

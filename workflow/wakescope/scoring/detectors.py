@@ -1,16 +1,18 @@
 """The fitted anomaly detectors and type classifier, and the two tables that they give."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 import polars as pl
 from safetensors.numpy import load, save
 
 from wakescope.scoring.anomaly import fit_anomaly, rate_anomaly
 from wakescope.scoring.anomaly_methods import DETECTORS, Arrays, Channels
 from wakescope.scoring.description import Description
-from wakescope.scoring.voyage_type import calibrate, fit_voyage_type, predict_voyage_type
+from wakescope.scoring.voyage_type import Votes, calibrate, fit_voyage_type, predict_voyage_type, vote
 from wakescope.settings.scoring import ScoringSettings
 from wakescope.ship_types import SHIP_GROUPS
 
@@ -40,9 +42,13 @@ class Detectors:
         """Those that the classifier can predict."""
         return [SHIP_GROUPS[group] for group in self.classifier.get("groups", [])]
 
-    def score(self, table: pl.DataFrame, description: Description) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """The segments and the voyages. `table` holds whole voyages."""
-        segments = table.hstack(rate_anomaly(self.anomaly, description, self.channels, self.settings.anomaly))
+    def score(self, parts: Iterable[Sample]) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """The segments and the voyages. There must be a part; a voyage may lie in several."""
+        rated, votes = [], []
+        for table, description in parts:
+            rated.append(table.hstack(rate_anomaly(self.anomaly, description, self.channels, self.settings.anomaly)))
+            votes.append(vote(self.classifier, description))
+        segments, all_votes = pl.concat(rated), Votes(*map(np.concatenate, zip(*votes, strict=True)))
         peak = pl.col("anomaly_score").arg_max()
         voyages = segments.group_by("traj_id").agg(
             pl.first("mmsi", "name"),
@@ -55,7 +61,7 @@ class Detectors:
             peak_at=pl.col("start").get(peak),
             drivers=pl.col("drivers").get(peak),
         )
-        types = predict_voyage_type(self.classifier, description, self.settings.voyage_type)
+        types = predict_voyage_type(self.classifier, all_votes, self.settings.voyage_type)
         return segments, voyages.join(types, "traj_id").sort("traj_id")
 
     def save(self, model: Path) -> None:
