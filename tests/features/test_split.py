@@ -76,6 +76,8 @@ def test_ships_of_unknown_type_are_split_too(tmp_path):
 
 
 def test_a_sparse_reporter_counts_for_its_time_and_not_its_points(tmp_path):
-    ships = [track(ship, 100 * ship, points=3600 // step_s, step_s=step_s) for ship, step_s in enumerate([5, 5, 30, 60])]
+    ships = [
+        track(ship, 100 * ship, points=3600 // step_s, step_s=step_s) for ship, step_s in enumerate([5, 5, 30, 60])
+    ]
     split = run_features(tmp_path, tracks_of(*ships), made_up_traffic(days=1)[1], by="vessel").split
     assert split["seconds", "segments"].unique().rows() == [(3600, 6)]
