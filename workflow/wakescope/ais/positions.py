@@ -134,7 +134,7 @@ def _mended(fixes: pl.DataFrame, day: date, tally: _Tally) -> pl.DataFrame:
     late_s = pl.Series(lateness_s(Fixes(fixes), copies))
     if not late_s.sum():
         return fixes
-    on_time = pl.col("timestamp") - pl.duration(seconds=late_s)
+    on_time = pl.col("timestamp") - pl.duration(seconds=pl.lit(late_s))
     return _sorted_within(day, fixes.with_columns(on_time, pl.col("mended") | (late_s > 0)), tally)
 
 

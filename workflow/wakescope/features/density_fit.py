@@ -59,7 +59,7 @@ def _points(
                 crossing = points.with_row_index().join(ends, "traj_id")
                 apart_m = earth_centred(*crossing["lon", "lat"]) - earth_centred(*crossing["end_lon", "end_lat"])
                 near = crossing["index"].filter(np.linalg.norm(apart_m, axis=1) <= midnight_m)
-                points = points.filter(~pl.int_range(pl.len(), dtype=near.dtype).is_in(near.implode()))
+                points = points.filter(~pl.row_index().is_in(near.implode()))
             yield points.select("lon", "lat", "step_s", "fold", "layer")
 
 
