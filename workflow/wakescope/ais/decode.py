@@ -193,9 +193,9 @@ def add_up_audits(audits: Iterable[pl.DataFrame]) -> pl.DataFrame:
     stage = pl.col("stage").replace_strict({"files": 0, "decode": 1, "area": 2, "clocks": 3}, default=4)
     reason = pl.col("reason").replace_strict({"read": 0, "kept": 2}, default=1)
     return (
-        pl.concat([AUDIT_SCHEMA.to_frame(), *audits])
+        pl.concat([AUDIT_SCHEMA.to_frame(), *audits], how="diagonal")  # a cut of format 1 has no distance or time
         .group_by("stage", "source", "day", "reason")
-        .agg(pl.sum("rows"))
+        .agg(pl.sum("rows"), pl.first("distance_m", "duration_s"))
         .sort(stage, "source", "day", reason, "reason")
         .select(AUDIT_SCHEMA.names())
     )

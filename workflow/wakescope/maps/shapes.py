@@ -56,10 +56,16 @@ class Shapes:
         lon, lat = np.asarray(lon, dtype=np.float64), np.asarray(lat, dtype=np.float64)
         if layer not in self.layers:
             return np.zeros(lon.shape, dtype=bool)
+        return shapely.intersects_xy(self._prepared(layer), lon, lat)
+
+    def touches(self, layer: str, geometries: NDArray[np.object_]) -> NDArray[np.bool_]:
+        return shapely.intersects(self._prepared(layer), geometries)
+
+    def _prepared(self, layer: str) -> shapely.MultiPolygon:
         if layer not in self._polygons:
             self._polygons[layer] = shapely.MultiPolygon(list(parts_of(self.layers[layer], POLYGON)))
             shapely.prepare(self._polygons[layer])
-        return shapely.intersects_xy(self._polygons[layer], lon, lat)
+        return self._polygons[layer]
 
 
 def parts_of(geometry: shapely.Geometry | ArrayLike, dimension: int | None = None) -> NDArray[np.object_]:

@@ -2,21 +2,40 @@
 
 import numpy as np
 
+from wakescope.geo.earth import KNOT_M_S
 from wakescope.kernels import kernel
+from wakescope.settings.tracks import TrackSettings
 from wakescope.tracks.points import Points
 
+COURSE_MEMORY_S = 1200.0  # over a longer leg, the velocities at its ends say little of the way between them
+NOISE_BEND_M = 10.0
 
-def interpolate(fixes: Points, step_s: int, midnight_s: int) -> Points:
-    """PCHIP at each multiple of `step_s` in Unix time. A point's `row` is the fix that begins its interval."""
+
+def interpolate(fixes: Points, bends: np.ndarray, step_s: np.ndarray, midnight_s: int) -> Points:
+    """A cubic at each multiple of its run's step in Unix time. A point's `row` is the fix that begins its leg.
+
+    `bends[i]` holds how far the velocities at the two ends of the leg from fix i would take the ship beyond the chord.
+    """
     phase_s = midnight_s % step_s
     first_tick = np.ceil((fixes.time_s[fixes.first] + phase_s) / step_s).astype(np.int64)
     ticks = np.floor((fixes.time_s[fixes.last] + phase_s) / step_s).astype(np.int64) - first_tick + 1
+    ticks[fixes.first == fixes.last] = 0
     edges = np.append(0, np.cumsum(ticks))
-    time_s = (np.arange(edges[-1]) + np.repeat(first_tick - edges[:-1], ticks)) * float(step_s) - phase_s
-    starts_run = np.zeros(len(time_s), bool)
+    starts_run = np.zeros(edges[-1], bool)
     starts_run[edges[:-1][ticks > 0]] = True
-    row, xyz = _pchip(fixes.time_s, fixes.xyz, fixes.edges, time_s, edges)
-    return Points(row, time_s, xyz, starts_run)
+    first_s = first_tick * step_s - phase_s
+    return Points(*_cubics(fixes.time_s, fixes.xyz, bends, fixes.edges, first_s, step_s, edges), starts_run)
+
+
+def pchip(fixes: Points) -> np.ndarray:
+    """The paper's bends, which keep each axis from overshooting."""
+    return _pchip_bends(fixes.time_s, fixes.xyz, fixes.edges)
+
+
+def hermite(fixes: Points, velocity: np.ndarray, settings: TrackSettings) -> np.ndarray:
+    """Bends that follow the smoothed velocities, but never into a loop or above a given speed limit."""
+    limit_m_s = (settings.max_speed_kn or np.inf) * KNOT_M_S
+    return _hermite_bends(fixes.time_s, fixes.xyz, velocity, fixes.step_m, limit_m_s)
 
 
 def between_angles(before_deg: np.ndarray, after_deg: np.ndarray, share: np.ndarray) -> np.ndarray:
@@ -57,25 +76,61 @@ def _slope(time_s: np.ndarray, xyz: np.ndarray, axis: int, at: int, first: int, 
 
 
 @kernel(error_model="numpy")
-def _pchip(
-    knot_s: np.ndarray, knot_xyz: np.ndarray, knot_edges: np.ndarray, time_s: np.ndarray, edges: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    row, xyz, slopes = np.empty(len(time_s), np.int64), np.empty((len(time_s), 3)), np.empty_like(knot_xyz)
+def _pchip_bends(time_s: np.ndarray, xyz: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    bends = np.zeros((len(time_s), 2, 3))
     for run in range(len(edges) - 1):
-        first, last = knot_edges[run], knot_edges[run + 1] - 1
-        for knot in range(first, last + 1):
+        first, last = edges[run], edges[run + 1] - 1
+        for axis in range(3):
+            slope = _slope(time_s, xyz, axis, first, first, last)
+            for knot in range(first, last):
+                span_s, rise = time_s[knot + 1] - time_s[knot], xyz[knot + 1, axis] - xyz[knot, axis]
+                bends[knot, 0, axis] = slope * span_s - rise
+                slope = _slope(time_s, xyz, axis, knot + 1, first, last)
+                bends[knot, 1, axis] = slope * span_s - rise
+    return bends
+
+
+@kernel(error_model="numpy")
+def _hermite_bends(
+    time_s: np.ndarray, xyz: np.ndarray, velocity: np.ndarray, step_m: np.ndarray, limit_m_s: float
+) -> np.ndarray:
+    bends = np.zeros((len(time_s), 2, 3))
+    for knot in range(len(time_s) - 1):
+        span_s, chord_m = time_s[knot + 1] - time_s[knot], step_m[knot + 1]
+        allowed_m = max(min(chord_m + NOISE_BEND_M, limit_m_s * span_s - chord_m), 0)
+        memory = 1 / (1 + (span_s / COURSE_MEMORY_S) ** 2)
+        for end in range(2):
+            squared = 0.0
             for axis in range(3):
-                slopes[knot, axis] = _slope(knot_s, knot_xyz, axis, knot, first, last)
-        knot = first
+                bends[knot, end, axis] = velocity[knot + end, axis] * span_s - (xyz[knot + 1, axis] - xyz[knot, axis])
+                squared += bends[knot, end, axis] ** 2
+            scale = memory if squared <= allowed_m**2 else memory * allowed_m / np.sqrt(squared)
+            for axis in range(3):
+                bends[knot, end, axis] *= scale
+    return bends
+
+
+@kernel(error_model="numpy")
+def _cubics(
+    knot_s: np.ndarray,
+    knot_xyz: np.ndarray,
+    bends: np.ndarray,
+    knot_edges: np.ndarray,
+    first_s: np.ndarray,
+    step_s: np.ndarray,
+    edges: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    row, time_s, xyz = np.empty(edges[-1], np.int64), np.empty(edges[-1]), np.empty((edges[-1], 3))
+    for run in range(len(edges) - 1):
+        knot, last = knot_edges[run], knot_edges[run + 1] - 1
         for i in range(edges[run], edges[run + 1]):
+            time_s[i] = first_s[run] + (i - edges[run]) * step_s[run]
             while knot + 1 < last and knot_s[knot + 1] <= time_s[i]:
                 knot += 1
-            span_s = knot_s[knot + 1] - knot_s[knot]
-            share = (time_s[i] - knot_s[knot]) / span_s
+            share = (time_s[i] - knot_s[knot]) / (knot_s[knot + 1] - knot_s[knot])
             for axis in range(3):
                 rise = knot_xyz[knot + 1, axis] - knot_xyz[knot, axis]
-                leave, arrive = slopes[knot, axis] * span_s - rise, slopes[knot + 1, axis] * span_s - rise
-                bend = (1 - share) * ((1 - share) * leave - share * arrive)
+                bend = (1 - share) * ((1 - share) * bends[knot, 0, axis] - share * bends[knot, 1, axis])
                 xyz[i, axis] = knot_xyz[knot, axis] + share * (rise + bend)
             row[i] = knot
-    return row, xyz
+    return row, time_s, xyz

@@ -10,12 +10,18 @@ from scipy.sparse.csgraph import connected_components
 from wakescope.geo.earth import earth_centred, to_degrees
 from wakescope.settings.tracks import TrackSettings
 
+SWING_M = 1000.0  # how far apart two days' mean positions at one anchorage can lie
+
 
 def join_overnight(parts: pl.DataFrame, settings: TrackSettings) -> pl.DataFrame:
+    """The timeline's parts meet at midnight. The paper's end at their last report, so a short silence may part them."""
+    is_paper = settings.method == "paper"
+    silence = timedelta(seconds=settings.fixed("stop_gap_s") if is_paper else 0)
+    # A ship swinging at anchor stays within the radius of one point, so two of its positions differ by up to twice it.
+    same_place_m = max(2 * settings.fixed("stop_radius_m"), 0 if is_paper else SWING_M)
     xyz = earth_centred(parts["lon"].to_numpy(), parts["lat"].to_numpy())
-    silence = timedelta(seconds=settings.stop_gap_s)
     numbered = parts.with_row_index("part")
-    evenings = numbered.select("part", "mmsi", "end", day=pl.col("end").dt.date() + timedelta(days=1))
+    evenings = numbered.select("part", "mmsi", "end", day=pl.col("start").dt.date() + timedelta(days=1))
     mornings = numbered.select("mmsi", "start", next_part="part", day=pl.col("start").dt.date())
     links = (
         evenings.filter((pl.col("end") + silence).dt.date() >= pl.col("day"))
@@ -23,12 +29,13 @@ def join_overnight(parts: pl.DataFrame, settings: TrackSettings) -> pl.DataFrame
         .filter(pl.col("start") - pl.col("end") <= silence)
     )
     evening, morning = links["part"].to_numpy(), links["next_part"].to_numpy()
-    # A ship swinging at anchor stays within the radius of one point, so two of its positions differ by up to twice it.
-    same_place = np.linalg.norm(xyz[evening] - xyz[morning], axis=1) <= 2 * settings.stop_radius_m
+    same_place = np.linalg.norm(xyz[evening] - xyz[morning], axis=1) <= same_place_m
     graph = coo_array((np.ones(same_place.sum()), (evening[same_place], morning[same_place])), (parts.height,) * 2)
     _, stop = connected_components(graph, directed=False)
 
     weight_s = (parts["end"] - parts["start"]).dt.total_seconds().to_numpy() + 1
     lon, lat = to_degrees(np.stack([np.bincount(stop, axis * weight_s) for axis in xyz.T], axis=1))
-    joined = parts.group_by(stop=pl.Series(stop)).agg(pl.first("mmsi"), pl.min("start"), pl.max("end")).sort("stop")
-    return joined.drop("stop").with_columns(lon=lon, lat=lat).sort("mmsi", "start", "lon")
+    joined = parts.group_by(stop=pl.Series(stop)).agg(
+        pl.first("mmsi"), pl.min("start"), pl.max("end"), pl.col("in_berth").any()
+    )
+    return joined.sort("stop").with_columns(lon=lon, lat=lat).select(parts.columns).sort("mmsi", "start", "lon")

@@ -21,10 +21,11 @@ def broadcast_velocity(fixes: Points, sog_kn: np.ndarray, cog_deg: np.ndarray, s
     return velocity
 
 
-def smooth(fixes: Points, velocity: np.ndarray, settings: TrackSettings) -> Points:
+def smooth(fixes: Points, velocity: np.ndarray, settings: TrackSettings) -> tuple[Points, np.ndarray]:
+    """The smoothed fixes, and their velocities."""
     noise = (settings.position_noise_m, settings.velocity_noise_m_s, settings.acceleration_noise_m_s2)
-    xyz = _smooth(fixes.time_s, fixes.xyz, velocity, fixes.edges, *(deviation**2 for deviation in noise))
-    return Points(fixes.row, fixes.time_s, xyz, fixes.starts_run)
+    xyz, velocity = _smooth(fixes.time_s, fixes.xyz, velocity, fixes.edges, *(deviation**2 for deviation in noise))
+    return Points(fixes.row, fixes.time_s, xyz, fixes.starts_run), velocity.astype(np.float32)
 
 
 @kernel(error_model="numpy")
@@ -65,7 +66,7 @@ def _smooth(
     position_var: float,
     velocity_var: float,
     accel_var: float,
-) -> np.ndarray:
+) -> tuple[np.ndarray, np.ndarray]:
     """The noise is the same in every direction, so the three axes are independent and share one covariance."""
     p, v, covariance = xyz.copy(), np.zeros_like(xyz), np.empty_like(xyz)
     for run in range(len(edges) - 1):
@@ -105,4 +106,4 @@ def _smooth(
                 pull_v = (next_pp * off_v - next_pv * off_p) * inverse + dt * pull_p
                 p[i, axis] += pp * pull_p + pv * pull_v
                 v[i, axis] += pv * pull_p + vv * pull_v
-    return p
+    return p, v

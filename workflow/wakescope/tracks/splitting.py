@@ -13,21 +13,26 @@ def returns_to_area(fixes: Points, after_exit: np.ndarray) -> np.ndarray:
     return np.diff(np.cumsum(after_exit)[fixes.row], prepend=0) > 0
 
 
-def ends_gap(fixes: Points, cog_deg: np.ndarray, settings: TrackSettings) -> np.ndarray:
+def ends_gap(
+    fixes: Points, cog_deg: np.ndarray, turning_gap_s: float, straight_gap_s: float, settings: TrackSettings
+) -> np.ndarray:
     """The fixes that follow a long silence, or a middling one in which the ship may have turned."""
-    silence_s = np.diff(fixes.time_s, prepend=0.0)
-    ends = silence_s > settings.straight_gap_s
-    after = np.flatnonzero((silence_s > settings.turning_gap_s) & ~ends & ~fixes.starts_run)
-    starts_run = fixes.starts_run | ends
+    ends = fixes.interval_s > straight_gap_s
+    after = np.flatnonzero((fixes.interval_s > turning_gap_s) & ~ends)
+    ends[after] = has_turned(fixes.split_before(ends), cog_deg, after, settings)
+    return ends
+
+
+def has_turned(fixes: Points, cog_deg: np.ndarray, after: np.ndarray, settings: TrackSettings) -> np.ndarray:
+    """Whether the course changed, or is unknown, across the silence before each of the fixes `after`."""
 
     def course_deg(at: np.ndarray, direction: int) -> np.ndarray:
-        legs = _legs(fixes.xyz, starts_run, at, direction, settings.course_baseline_m)
+        legs = _legs(fixes.xyz, fixes.starts_run, at, direction, settings.course_baseline_m)
         sailed_deg = np.degrees(np.arctan2(*east_and_north(fixes.xyz[at], legs)))
         return np.where(np.isnan(cog_deg[at]), sailed_deg, cog_deg[at])
 
     turn_deg = np.abs((course_deg(after, 1) - course_deg(after - 1, -1) + 180) % 360 - 180)
-    ends[after] = (turn_deg > settings.turn_deg) | np.isnan(turn_deg)
-    return ends
+    return (turn_deg > settings.turn_deg) | np.isnan(turn_deg)
 
 
 @kernel()
@@ -43,10 +48,3 @@ def _legs(xyz: np.ndarray, starts_run: np.ndarray, at: np.ndarray, direction: in
                 break
             other += direction
     return legs
-
-
-def too_short(points: Points, reports: np.ndarray, settings: TrackSettings) -> np.ndarray:
-    """The points of runs that are too brief, or that rest on too few `reports` (a count for each run)."""
-    duration_s = points.time_s[points.last] - points.time_s[points.first]
-    min_duration_s = max(settings.min_duration_s, settings.step_s)
-    return points.per_point((reports < settings.min_reports) | (duration_s < min_duration_s))

@@ -1,29 +1,38 @@
 """Ships at anchor or alongside."""
 
+from datetime import date
+
 import numpy as np
 import polars as pl
 
 from wakescope.geo.earth import KNOT_M_S, to_degrees
 from wakescope.geo.vectors import distance_m
 from wakescope.kernels import kernel
+from wakescope.maps.shapes import Shapes
 from wakescope.settings.tracks import TrackSettings
-from wakescope.tracks.points import Points
+from wakescope.tracks.points import DAY_S, Points
+from wakescope.tracks.schemas import timestamps
 
 
-def is_stopped(points: Points, settings: TrackSettings) -> np.ndarray:
-    """The points that either stop rule cuts."""
-    near = _stays_near(points.time_s, points.xyz, points.edges, settings.stop_radius_m, settings.stop_duration_s)
-    slow_m_s = settings.slow_speed_kn * KNOT_M_S
-    return near | _stays_slow(points.time_s, points.xyz, points.edges, slow_m_s, settings.slow_duration_s)
+def rests_by_fixed_rules(points: Points, settings: TrackSettings) -> np.ndarray:
+    """For each point, whether the leg that it ends is a stop by either of the paper's rules."""
+    near = stays_near(points, settings.fixed("stop_radius_m"), settings.fixed("stop_duration_s"))
+    slow_m_s = settings.fixed("slow_speed_kn") * KNOT_M_S
+    return near | _stays_slow(points.time_s, points.xyz, points.edges, slow_m_s, settings.fixed("slow_duration_s"))
 
 
-def describe_stops(stopped: Points, mmsi: np.ndarray, settings: TrackSettings) -> pl.DataFrame:
-    """A row for each stop, at its mean position. `mmsi` is the column that `stopped.row` points into."""
-    drift_m = settings.slow_speed_kn * KNOT_M_S * np.diff(stopped.time_s, prepend=0.0)
-    stops = stopped.split_before(stopped.step_m > np.maximum(2 * settings.stop_radius_m, drift_m))  # it moved unheard
+def stays_near(points: Points, radius_m: float, span_s: float) -> np.ndarray:
+    """The legs of each stretch that stays within `radius_m` of its first point for `span_s` or longer."""
+    return _stays_near(points.time_s, points.xyz, points.edges, radius_m, span_s)
+
+
+def describe_stops(stops: Points, mmsi: np.ndarray, shapes: Shapes, day: date) -> pl.DataFrame:
+    """A row for the day's part of each stop, at its mean position. `mmsi` is the column that the rows point into."""
+    start_s, end_s = (np.clip(stops.time_s[ends], 0, DAY_S) for ends in (stops.first, stops.last))
     lon, lat = to_degrees(np.add.reduceat(stops.xyz, stops.first))
-    times_s = {"start": stops.time_s[stops.first], "end": stops.time_s[stops.last]}
-    return pl.DataFrame({"mmsi": mmsi[stops.row[stops.first]], **times_s, "lon": lon, "lat": lat})
+    table = {"mmsi": mmsi[stops.row[stops.first]], "start": timestamps(start_s, day), "end": timestamps(end_s, day)}
+    in_day = (end_s > start_s) | (stops.duration_s == 0)
+    return pl.DataFrame(table | {"lon": lon, "lat": lat, "in_berth": shapes.in_berth(lon, lat)}).filter(in_day)
 
 
 @kernel()
@@ -43,7 +52,7 @@ def _stays_near(time_s: np.ndarray, xyz: np.ndarray, edges: np.ndarray, radius_m
             if inside == first:
                 while last < end and distance_m(xyz, first, last) < radius_m:
                     last += 1
-                stopped[first:last] = True
+                stopped[first + 1 : last] = True
     return stopped
 
 
@@ -55,6 +64,6 @@ def _stays_slow(time_s: np.ndarray, xyz: np.ndarray, edges: np.ndarray, slow_m_s
         for fix in range(first + 1, end + 1):
             if fix == end or distance_m(xyz, fix - 1, fix) >= slow_m_s * (time_s[fix] - time_s[fix - 1]):
                 if time_s[fix - 1] - time_s[first] >= span_s:
-                    stopped[first:fix] = True
+                    stopped[first + 1 : fix] = True
                 first = fix
     return stopped
