@@ -8,8 +8,7 @@ from wakescope.running.listings import day_files
 from wakescope.settings.tracks import TrackSettings
 from wakescope.storage.records import write_record
 from wakescope.storage.tables import scan_table
-from wakescope.tracks.build import BATCH_POINTS
-from wakescope.tracks.cleaning import Tally, clean_reports
+from wakescope.tracks.following import DayFollower
 from wakescope.tracks.noise import STRETCH_REPORTS, Stretch, dense_stretches, estimate_noise_m
 
 if TYPE_CHECKING:
@@ -20,9 +19,9 @@ with job(snakemake.log[0]):
     shapes = Shapes.load(snakemake.input.shapes)
     wanted = settings.noise_sample_reports // STRETCH_REPORTS
     stretches: list[Stretch] = []
-    for day in day_files(snakemake.input.positions).values():
-        positions = scan_table(day).head(BATCH_POINTS).collect()
-        fixes, _ = clean_reports(positions, shapes, settings, Tally())
+    for day, file in day_files(snakemake.input.positions).items():
+        follower = DayFollower(day, shapes, settings)
+        _, fixes, _, _ = follower.follow(next(follower.ships([scan_table(file)])))
         stretches += dense_stretches(fixes, wanted - len(stretches))
         if len(stretches) == wanted:
             break

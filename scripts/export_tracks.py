@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from wakescope.exports.geopackage import whole_tracks, write_tracks
-from wakescope.jobs import job, progress
+from wakescope.jobs import job
 from wakescope.running.listings import day_files
 from wakescope.storage.tables import read_table, scan_table
 
@@ -11,6 +11,5 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0]):
-    days = progress(day_files(snakemake.input.tracks).values(), "tracks.gpkg")
-    parts = (part for day in days for part in whole_tracks(scan_table(day)))
+    parts = whole_tracks([scan_table(day) for day in day_files(snakemake.input.tracks).values()])
     write_tracks(parts, read_table(snakemake.input.vessels), snakemake.output[0])

@@ -22,7 +22,6 @@ with job(snakemake.log[0]):
         vessels=read_table(given.vessels),
         stops=read_table(given.stops),
         audit=read_table(day_files(given.audit).values()),
-        step_s=snakemake.params.step_s,
         estimated_noise_m=read_record(given.noise)["position_noise_m"] if given.noise else None,
     )
     maps = Shapes.load(given.shapes), Grids.load(given.grids), Density.load(given.density)

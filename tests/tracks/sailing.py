@@ -54,11 +54,15 @@ def clean(*voyages, shapes=None, **settings):
     return build_tracks(positions, shapes or Shapes.empty(), TrackSettings(**settings))
 
 
+def by_the_paper(*voyages, **settings):
+    return clean(*voyages, method="paper", **settings)
+
+
 def spans(day):
     """Each track's first and last second."""
     return sorted(tuple(seconds_of(track)[[0, -1]]) for track in day.tracks.partition_by("traj_id"))
 
 
 def dropped(day, stage="tracks"):
-    rows = day.audit.filter(pl.col("stage") == stage, ~pl.col("reason").is_in(["read", "kept"]))
+    rows = day.audit.filter(pl.col("stage") == stage, pl.col("rows") > 0, ~pl.col("reason").is_in(["read", "kept"]))
     return dict(rows.select("reason", "rows").iter_rows())

@@ -5,6 +5,8 @@ from filelock import FileLock, Timeout
 from wakescope.jobs import CAUSE_SUFFIX
 from wakescope.running.leftovers import SET_ASIDE, set_aside
 from wakescope.running.listings import is_listing, table_folder
+from wakescope.storage.tables import read_table
+from wakescope.tracks.coverage import loss_warning
 
 RUN_LOCK = FileLock(f"{WORK}/run.lock", blocking=False)
 TRAFFIC_OUTPUTS = ["positions", "tracks", "features", "gis", "encoders", "embeddings", "clusters", "model", "*.parquet"]
@@ -71,6 +73,9 @@ onstart:
 
 
 onsuccess:
+    audit = AUDIT.format(stage="tracks")
+    if any(audit in job.output for job in workflow.dag.jobs) and (loss := loss_warning(read_table(audit))):
+        print(f"wakescope: {loss}", file=sys.stderr)
     if unchecked := unchecked_outputs():
         print(
             f"wakescope: from earlier runs, and not checked by this target: {', '.join(unchecked)}", file=sys.stderr

@@ -29,11 +29,69 @@ if settings.tracks.estimate_position_noise:
             "../../scripts/estimate_noise.py"
 
 
-rule clean_tracks:
+rule follow_ships:
     input:
-        positions=listing("positions"),
+        positions=listing("positions") if settings.tracks.method == "paper" else around("positions"),
         shapes=f"{WORK}/shapes",
         noise=POSITION_NOISE,
+    output:
+        fixes=listing("work/followed/fixes"),
+        stops=listing("work/followed/stops"),
+        ends=listing("work/followed/ends"),
+        audit=listing("work/followed/audit"),
+    log:
+        f"{LOGS}/follow_ships/{{batch}}.log",
+    benchmark:
+        f"{BENCHMARKS}/follow_ships/{{batch}}.tsv"
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(1500),
+        runtime=30,
+    params:
+        code=code("follow_ships"),
+        tracks=settings.tracks.plain(without=NOT_FOR_CLEANING),
+    script:
+        "../../scripts/follow_ships.py"
+
+
+# A checkpoint, as each batch's links are an undeclared listing: left untouched unless they change, and its job too.
+checkpoint link_tracks:
+    input:
+        ends=daily("work/followed/ends"),
+        audit=daily("work/followed/audit"),
+    output:
+        links=f"{WORK}/followed/links.parquet",
+        listings=f"{BATCHES}/linked.json",
+    log:
+        f"{LOGS}/link_tracks.log",
+    benchmark:
+        f"{BENCHMARKS}/link_tracks.tsv"
+    localrule: True
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(1000),
+        runtime=10,
+    params:
+        code=code("link_tracks"),
+        listing=lambda wildcards: listing("work/followed/links"),
+    script:
+        "../../scripts/link_tracks.py"
+
+
+def links(wildcards):
+    checkpoints.link_tracks.get()
+    return listing("work/followed/links").replace("{batch}", wildcards.batch)
+
+
+rule clean_tracks:
+    input:
+        fixes=rules.follow_ships.output.fixes,
+        stops=rules.follow_ships.output.stops,
+        audit=rules.follow_ships.output.audit,
+        links=links,
+        shapes=f"{WORK}/shapes",
     output:
         tracks=listing("tracks"),
         stops=listing("work/stops"),
@@ -72,7 +130,7 @@ rule gather_stops:
         runtime=10,
     params:
         code=code("gather_stops"),
-        tracks=settings.tracks.plain("stop_gap_s", "stop_radius_m"),
+        tracks=settings.tracks.plain("method", "stop_gap_s", "stop_radius_m"),
     script:
         "../../scripts/gather_stops.py"
 
@@ -102,7 +160,6 @@ rule report_traffic:
         runtime=30,
     params:
         code=code("report_traffic"),
-        step_s=settings.tracks.step_s,
         simulated=settings.simulated,
     script:
         "../../scripts/report_traffic.py"

@@ -1,6 +1,6 @@
 """Tracks and encounters as GeoPackage layers, in EPSG:4326."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,19 +13,29 @@ import shapely
 from wakescope.errors import InputError
 from wakescope.geo.boxes import wrap_lon
 from wakescope.geo.earth import earth_centred
+from wakescope.jobs import progress
 from wakescope.storage.atomic import atomic_file
 from wakescope.storage.parts import read_groups
 from wakescope.storage.versions import FORMAT_VERSION, VERSION_KEY
 
 VESSEL_COLUMNS = ("name", "ship_type", "ship_group", "length")
 GDAL_UTC = 100
-PART_ROWS = 2_000_000
+PART_ROWS = 1_000_000
 
 
-def whole_tracks(day: pl.LazyFrame) -> Iterator[pl.DataFrame]:
-    return read_groups(
-        day.select("traj_id", "mmsi", "timestamp", "lon", "lat", "speed"), "traj_id", pl.len(), PART_ROWS
-    )
+def whole_tracks(days: Sequence[pl.LazyFrame]) -> Iterator[pl.DataFrame]:
+    """Parts that hold whole tracks, each with the day on which it began; at least one."""
+    points = [day.select("traj_id", "mmsi", "timestamp", "lon", "lat", "speed") for day in days]
+    ids = [set(day.select(pl.col("traj_id").unique()).collect()["traj_id"]) for day in points]
+    for today in progress(range(len(days)), "tracks.gpkg"):
+        for part in read_groups(points[today], "traj_id", pl.len(), PART_ROWS):
+            going_on = set(part["traj_id"].unique()) - (ids[today - 1] if today else set())
+            pieces = [part.filter(pl.col("traj_id").is_in(going_on))]
+            for later in range(today + 1, len(days)):
+                if not (going_on := going_on & ids[later]):
+                    break
+                pieces.append(points[later].filter(pl.col("traj_id").is_in(going_on)).collect())
+            yield pl.concat(pieces).sort("traj_id", maintain_order=True)
 
 
 def write_tracks(parts: Iterable[pl.DataFrame], vessels: pl.DataFrame, path: str | Path) -> None:

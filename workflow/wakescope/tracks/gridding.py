@@ -33,7 +33,7 @@ class DayGridder:
         own = fixes.group_by(own_id="traj_id").agg(pl.len(), own_step_s=pl.first("step_s"), span_s=span_s)
         tracks = (
             own.collect(engine="streaming")
-            .join(links.filter(day=self._day), on="own_id", how="left")
+            .join(links, on="own_id", how="left")
             .with_columns(pl.coalesce("traj_id", "own_id"), pl.coalesce("step_s", "own_step_s"))
             .sort("traj_id")
             .with_columns(part=(pl.col("len") + pl.col("span_s") / pl.col("step_s")).cum_sum() // BATCH_POINTS)

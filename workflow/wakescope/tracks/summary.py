@@ -18,35 +18,42 @@ SAMPLE_POINTS_PER_TRACK = 500
 
 @dataclass(frozen=True)
 class TrackSummary:
-    tracks: pl.DataFrame  # a row a track: traj_id, mmsi, ship_group, day (its file's number), hours, km
+    tracks: pl.DataFrame  # a row a track and day: traj_id, mmsi, ship_group, day (its file's number), hours, km
     speeds: pl.DataFrame  # ship_group, speed_kn (the middle of a bin), hours
     sample: pl.DataFrame  # traj_id, mmsi, ship_group, lon, lat of tracks spread over the days, thinned
 
 
-def summarise(track_files: Sequence[str | Path], vessels: pl.DataFrame, step_s: int) -> TrackSummary:
+def summarise(track_files: Sequence[str | Path], vessels: pl.DataFrame) -> TrackSummary:
     groups = vessels.lazy().select("mmsi", "ship_group")
-    hours = (pl.len() * (step_s / 3600)).alias("hours")
+    hours = (pl.col("step_s").cast(pl.Float64).sum() / 3600).alias("hours")
+    km = (pl.col("speed").cast(pl.Float64) * pl.col("step_s")).sum() / 1000
     speed_kn = ((pl.col("speed").cast(pl.Float64) / KNOT_M_S / SPEED_BIN_KN).floor() + 0.5) * SPEED_BIN_KN
     is_kept = (pl.int_range(pl.len()) % (pl.len() // SAMPLE_POINTS_PER_TRACK + 1) == 0).over("traj_id")
     tracks, speeds, sample = [], [], []
+    drawn_ids: set[int] = set()
     for day, file in enumerate(progress(track_files, "Reading tracks")):
         points = scan_table(file).join(groups, on="mmsi", how="left")
-        by_track = points.group_by("traj_id", "mmsi", "ship_group").agg(hours, km=pl.sum("speed") * (step_s / 1000))
+        by_track = points.group_by("traj_id", "mmsi", "ship_group").agg(hours, km=km)
         tracks.append(by_track.sort("traj_id").with_columns(day=day).collect(engine="streaming"))
         speeds.append(points.group_by("ship_group", speed_kn=speed_kn).agg(hours).collect(engine="streaming"))
-        chosen = np.random.default_rng(day).permutation(tracks[-1]["traj_id"])[: -(-SAMPLE_TRACKS // len(track_files))]
+        undrawn = tracks[-1]["traj_id"].filter(~tracks[-1]["traj_id"].is_in(drawn_ids))  # one day's part of each
+        chosen = np.random.default_rng(day).permutation(undrawn)[: -(-SAMPLE_TRACKS // len(track_files))]
+        drawn_ids.update(chosen.tolist())
         drawn = scan_table(file).select("traj_id", "lon", "lat").filter(pl.col("traj_id").is_in(chosen.tolist()))
         sample.append(drawn.collect(engine="streaming").filter(is_kept))
     all_speeds = pl.concat(speeds).group_by("ship_group", "speed_kn").agg(pl.sum("hours")).sort("speed_kn")
     all_tracks = pl.concat(tracks)
-    all_drawn = pl.concat(sample).join(all_tracks["traj_id", "mmsi", "ship_group"], on="traj_id", maintain_order="left")
+    ships = all_tracks["traj_id", "mmsi", "ship_group"].unique("traj_id")
+    all_drawn = pl.concat(sample).join(ships, on="traj_id", maintain_order="left")
     return TrackSummary(all_tracks, all_speeds, all_drawn)
 
 
-def most_turning(tracks: pl.DataFrame, vessels: pl.DataFrame, steps: int, count: int) -> list[pl.DataFrame]:
-    """Windows of `steps` points that try the smoother hardest: one a vessel, sailing boats first as in the paper."""
+def most_turning(tracks: pl.DataFrame, vessels: pl.DataFrame, span_s: int, count: int) -> list[pl.DataFrame]:
+    """Windows of `span_s` that try the smoother hardest: one a vessel, sailing boats first as in the paper."""
+    step_s = tracks.select(pl.min("step_s")).item()
+    steps = span_s // step_s
     leg = max(steps // 20, 1)
-    numbered = tracks.with_columns(window=pl.int_range(pl.len()).over("traj_id") // steps)
+    numbered = tracks.filter(step_s=step_s).with_columns(window=pl.int_range(pl.len()).over("traj_id") // steps)
     # Between legs, since noise turns the course at every step; weighed by speed, since ships swing about on the spot.
     course = pl.col("course").radians()
     east, north = ((pl.col("speed").clip(0, 2) * part).rolling_mean(leg) for part in (course.sin(), course.cos()))

@@ -12,6 +12,7 @@ from wakescope.ais.positions import RIVAL
 from wakescope.report.section import Section
 from wakescope.report.style import GREY, PALETTE, new_figure
 from wakescope.storage.audit import KEPT, READ
+from wakescope.tracks.coverage import held_sentence, loss_warning
 
 # What a stage does, and what it counts.
 STAGES = {
@@ -20,6 +21,7 @@ STAGES = {
     "area": ("Cutting to the area", "position reports"),
     "clocks": ("Mending clocks", "position reports; the dropped stamps are replaced"),
     "positions": ("Removing duplicates", "position reports"),
+    "stamps": ("Mending coarse stamps", "position reports; the dropped stamps are replaced"),
     "tracks": ("Building tracks", "position reports"),
     "validation": ("Checking interpolated points", "track points"),
     "segments": ("Cutting segments", "track points"),
@@ -41,9 +43,11 @@ STRAY_GAP, STRAY_SHARE = timedelta(days=365), 0.1
 
 def quality_section(audit: pl.DataFrame, *, simulated: bool) -> Section:
     section = Section("Data quality", simulated=simulated)
-    totals = audit.group_by("stage", "source", "reason", maintain_order=True).agg(pl.sum("rows"))
-    section.finding(_summary(totals))
-    for warning in _warnings(totals):
+    totals = audit.group_by("stage", "source", "reason", maintain_order=True).agg(
+        pl.sum("rows", "distance_m", "duration_s")
+    )
+    section.finding(f"{_summary(totals)} {held_sentence(audit)}")
+    for warning in filter(None, [loss_warning(audit), *_warnings(totals)]):
         section.finding(warning)
         section.text(warning, warning=True)
 
@@ -76,8 +80,7 @@ def _summary(totals: pl.DataFrame) -> str:
     files, read, faulty = _rows(totals, "files", READ), _rows(totals, "decode", READ), _rows(totals, "decode", *FAULTS)
     return (
         f"{read:,} rows were read from {files:,} file{'s' * (files != 1)}, and {faulty:,} of them ({faulty / read:.1%})"
-        f" were faulty. {_rows(totals, 'positions', KEPT):,} are distinct ship positions in the area, and"
-        f" {_rows(totals, 'tracks', KEPT):,} of those are in tracks."
+        f" were faulty. {_rows(totals, 'positions', KEPT):,} are distinct ship positions in the area."
     )
 
 
@@ -140,12 +143,15 @@ def _stages(totals: pl.DataFrame) -> pl.DataFrame:
 def _reasons(totals: pl.DataFrame) -> pl.DataFrame:
     read = totals.filter(reason=READ).select("stage", "source", read="rows")
     dropped = totals.filter(~pl.col("reason").is_in([READ, KEPT])).join(read, on=["stage", "source"])
+    is_measured = pl.col("stage").is_in(["tracks", "validation"])
     return _in_order(dropped.sort("source", -pl.col("rows"), "reason")).select(
         _worded(0),
         "source",
         pl.col("reason").str.replace_all("_", " "),
         "rows",
         _percent(pl.col("rows"), pl.col("read")).alias("share of those read"),
+        km=pl.when(is_measured).then(pl.col("distance_m") / 1000).round(1),
+        hours=pl.when(is_measured).then(pl.col("duration_s") / 3600).round(1),
     )
 
 

@@ -11,19 +11,13 @@ from wakescope.maps.grids import Grids
 from wakescope.maps.shapes import Shapes
 from wakescope.report import traffic_figures as figures
 from wakescope.report.section import Section
-from wakescope.storage.audit import KEPT, READ
 from wakescope.storage.tables import scan_table
+from wakescope.tracks.coverage import held_sentence, loss_warning, time_sentence
 from wakescope.tracks.summary import TrackSummary, most_turning, summarise
 
 COMPARED_TRACKS = 100
 CLOSE_UP_S = 600
 LONGEST_STOPS = 15
-WORRYING_LOSS = 0.25
-ADVICE = {
-    "jump": "were dropped as jumps. Check the time stamps, `tracks.stamp_resolution_s` and `tracks.max_speed_kn`.",
-    "too_short": "made no track, since too few came in a row. For sparse data, raise `tracks.turning_gap_s` and "
-    "`tracks.straight_gap_s`, or lower `tracks.min_reports`.",
-}
 
 
 @dataclass(frozen=True)
@@ -33,7 +27,6 @@ class TrafficTables:
     vessels: pl.DataFrame
     stops: pl.DataFrame
     audit: pl.DataFrame  # the stages `tracks` and `validation`
-    step_s: int
     estimated_noise_m: float | None = None
 
 
@@ -41,14 +34,13 @@ def traffic_section(
     traffic: TrafficTables, shapes: Shapes, grids: Grids, density: Density, map_warnings: list[str], *, simulated: bool
 ) -> Section:
     section = Section("Traffic", simulated=simulated)
-    summary = summarise(traffic.track_files, traffic.vessels, traffic.step_s)
+    summary = summarise(traffic.track_files, traffic.vessels)
     view = figures.view_of(summary.sample)
-    reports = dict(traffic.audit.filter(stage="tracks").group_by("reason").agg(pl.sum("rows")).iter_rows())
-    for warning in map_warnings + _losses(reports):
+    for warning in filter(None, [*map_warnings, loss_warning(traffic.audit)]):
         section.text(warning, warning=True)
 
     _overview(section, summary, shapes, view)
-    _cleaning(section, traffic, reports, summary, shapes)
+    _cleaning(section, traffic, summary, shapes)
     _stops(section, traffic, shapes, summary)
 
     section.heading("Maps and density")
@@ -63,21 +55,11 @@ def traffic_section(
     return section
 
 
-def _losses(rows: dict[str, int]) -> list[str]:
-    under_way = max(sum(rows.get(reason, 0) for reason in (KEPT, *ADVICE)), 1)
-    shares = {reason: rows.get(reason, 0) / under_way for reason in ADVICE}
-    return [
-        f"{share:.0%} of the reports outside stops and berths {ADVICE[reason]}"
-        for reason, share in shares.items()
-        if share > WORRYING_LOSS
-    ]
-
-
 def _overview(section: Section, summary: TrackSummary, shapes: Shapes, view: Box) -> None:
     def speed_at(share: float) -> pl.Expr:
         return pl.col("speed_kn").filter(pl.col("hours").cum_sum() >= share * pl.sum("hours")).first()
 
-    tracks = summary.tracks
+    tracks = summary.tracks.group_by("traj_id", "mmsi", "ship_group").agg(pl.sum("hours", "km"))
     speeds = summary.speeds.group_by("ship_group").agg(median=speed_at(0.5), fast=speed_at(0.99))
     groups = (
         tracks.group_by("ship_group")
@@ -105,16 +87,9 @@ def _overview(section: Section, summary: TrackSummary, shapes: Shapes, view: Box
     section.figure("speeds", figures.speed_histograms(summary.speeds), "Speeds, measured from the cleaned positions.")
 
 
-def _cleaning(
-    section: Section, traffic: TrafficTables, rows: dict[str, int], summary: TrackSummary, shapes: Shapes
-) -> None:
+def _cleaning(section: Section, traffic: TrafficTables, summary: TrackSummary, shapes: Shapes) -> None:
     section.heading("From reports to tracks")
-    at_rest = rows.get("stopped", 0) + rows.get("in_berth", 0)
-    section.text(
-        f"Of {rows[READ]:,} reports, {rows[KEPT] / rows[READ]:.1%} are in tracks and {at_rest / rows[READ]:.1%} in "
-        f"stops or berths. Jumps took {rows.get('jump', 0):,}, land {rows.get('on_land', 0):,}, and "
-        f"{rows.get('too_short', 0):,} were in pieces too short for a track."
-    )
+    section.text(f"{held_sentence(traffic.audit)} {time_sentence(traffic.audit)}")
     if traffic.estimated_noise_m is not None:
         section.text(
             f"The smoother used a position noise of {traffic.estimated_noise_m:.2g} m, estimated from the data."
@@ -135,7 +110,7 @@ def _cleaning(
         f"joined in order, and their {tracks['traj_id'].n_unique()} tracks."
     )
     section.figure("raw_and_cleaned", figures.raw_and_cleaned(positions, tracks, shapes), caption)
-    windows = most_turning(tracks, traffic.vessels, CLOSE_UP_S // traffic.step_s, count=2)
+    windows = most_turning(tracks, traffic.vessels, CLOSE_UP_S, count=2)
     caption = "The ten minutes with the most turning among those tracks, of sailing boats if there are any."
     section.figure("close_ups", figures.close_ups(windows, positions), caption)
 
@@ -144,10 +119,10 @@ def _stops(section: Section, traffic: TrafficTables, shapes: Shapes, summary: Tr
     section.heading("Stops")
     stops = traffic.stops.with_columns(hours=(pl.col("end") - pl.col("start")).dt.total_seconds() / 3600)
     if stops.is_empty():
-        section.text("No ship stopped outside a berth.")
+        section.text("No stop was found.")
         return
     caption = (
-        f"{stops.height:,} stops outside berths, by {stops['mmsi'].n_unique():,} vessels; "
+        f"{stops.height:,} stops, by {stops['mmsi'].n_unique():,} vessels; "
         f"half of them lasted under {60 * np.median(stops['hours']):,.0f} minutes."
     )
     view = figures.view_of(pl.concat([stops["mmsi", "lon", "lat"], summary.sample["mmsi", "lon", "lat"]]))

@@ -1,0 +1,29 @@
+"""Clean each day's positions, find its stops, and smooth the fixes that its tracks run through."""
+
+from typing import TYPE_CHECKING
+
+from wakescope.jobs import job
+from wakescope.maps.shapes import Shapes
+from wakescope.running.batches import stale_days
+from wakescope.settings.tracks import TrackSettings
+from wakescope.storage.parts import write_parts
+from wakescope.storage.records import read_record
+from wakescope.storage.tables import scan_table, write_table
+from wakescope.tracks.following import DayFollower
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    given = snakemake.params.tracks
+    if snakemake.input.noise:
+        given = given | {"position_noise_m": read_record(snakemake.input.noise)["position_noise_m"]}
+    shapes, settings = Shapes.load(snakemake.input.shapes), TrackSettings(**given)
+    around = () if settings.method == "paper" else ("positions",)
+    for day in stale_days(snakemake.input, snakemake.output, snakemake.params, around):
+        follower = DayFollower(day.date, shapes, settings)
+        days = [scan_table(file) for file in day.around["positions"].values()]
+        write_parts(follower.batches(days), day.output["fixes"])
+        write_table(follower.stops(), day.output["stops"])
+        write_table(follower.ends(), day.output["ends"])
+        write_table(follower.audit(), day.output["audit"])

@@ -1,0 +1,27 @@
+"""Give each track that crosses midnight the id and the step of its first day."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from wakescope.jobs import job
+from wakescope.running.listings import Listed, day_files, write_listing
+from wakescope.running.receipts import digest
+from wakescope.storage.tables import read_table, write_table
+from wakescope.tracks.coverage import refuse_nothing_kept
+from wakescope.tracks.linking import link_tracks
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    refuse_nothing_kept(read_table(day_files(snakemake.input.audit).values()))
+    links = link_tracks(read_table(day_files(snakemake.input.ends).values()))
+    write_table(links, snakemake.output.links)
+    # A day's stamp follows its own links alone, so that a new day makes no other stale.
+    of_day, listings = links.rows_by_key("day"), {}
+    for ends in snakemake.input.ends:
+        listing = snakemake.params.listing.replace("{batch}", batch := Path(ends).stem)
+        entries = {str(day): Listed(snakemake.output.links, digest(of_day.get(day))) for day in day_files(ends)}
+        write_listing(entries, listing)
+        listings[batch] = Listed(listing, "")
+    write_listing(listings, snakemake.output.listings)
