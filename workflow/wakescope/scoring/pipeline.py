@@ -73,13 +73,22 @@ class Pipeline:
         return segments, voyages, pl.concat([audit, cutter.audit()])
 
     def _tracks(self, positions: pl.DataFrame, folder: Path) -> tuple[Days, pl.DataFrame]:
-        tracks, audits, first = {}, [], 0
-        for rows, day in progress(positions["timestamp"].dt.date().rle().struct.unnest().rows(), "Building tracks"):
-            builder = TrackBuilder(self.shapes, self.settings.tracks)
-            write_parts(builder.batches(positions.slice(first, rows).lazy()), folder / f"{day}.parquet")
-            tracks[day] = scan_table(folder / f"{day}.parquet")
+        runs = (
+            positions["timestamp"]
+            .dt.date()
+            .rle()
+            .struct.unnest()
+            .with_columns(first=pl.col("len").cum_sum() - pl.col("len"))
+        )
+        days = {day: positions.slice(first, rows).lazy() for rows, day, first in runs.rows()}
+        builder, tracks, audits = TrackBuilder(self.shapes, self.settings.tracks), {}, []
+        for day in progress(list(days), "Building tracks"):
+            before, after = (
+                [days[near]] if (near := day + timedelta(days=offset)) in days else [] for offset in (-1, 1)
+            )
+            write_parts(builder.batches(days[day], before, after), path := folder / f"{day}.parquet")
+            tracks[day] = scan_table(path)
             audits.append(builder.audit())
-            first += rows
         return tracks, pl.concat(audits)
 
     def _segments(self, tracks: Days, vessels: pl.DataFrame, cutter: SegmentCutter, folder: Path) -> Iterator[Segments]:
