@@ -44,6 +44,7 @@ def track(
         angular_difference=pl.lit(abs(turn), pl.Float32),
         time_diff=pl.lit(1, pl.Float32),
         step_s=pl.lit(step_s, pl.UInt8),
+        report_gap_s=pl.lit(step_s, pl.Float32),
         heading=pl.lit(None, pl.Float32),
         status=pl.lit(status, pl.UInt8),
     )

@@ -32,6 +32,12 @@ def test_the_step_is_the_finest_that_a_quarter_of_the_time_has(hours, step_s):
     assert choose_step_s(hours_at(**hours), None, SegmentSettings()) == step_s
 
 
+@pytest.mark.parametrize(("gap_s", "step_s"), [(30, 30), (70, 60)])
+def test_reports_a_minute_apart_give_a_step_of_a_minute(gap_s, step_s):
+    (tracks,) = hours_at(s30=1)
+    assert choose_step_s([tracks.with_columns(report_gap_s=gap_s)], None, SegmentSettings()) == step_s
+
+
 @pytest.mark.parametrize(
     ("step_s", "segments", "expected"),
     [

@@ -13,8 +13,10 @@ from wakescope.storage.parts import read_groups, write_parts
 from wakescope.storage.tables import scan_table
 from wakescope.tracks.resampling import on_step
 
-# Well under half, so that a port's many yachts, which report every 30 s, do not coarsen its ships.
+# Well under half, so that a receiver's own log is not coarsened by a national file beside it.
 FINE_SHARE = 0.25
+# Tracks have a point between reports a minute apart, for their shape. It tells a model nothing, and doubles its data.
+SPARSE_GAP_S, SPARSE_STEP_S = 55, 60
 READ_POINTS = 1_000_000
 
 
@@ -22,10 +24,11 @@ def choose_step_s(days: Iterable[pl.LazyFrame], given_s: int | None, segments: S
     """The user's step, or else the finest that `FINE_SHARE` of the time in tracks has or betters."""
     if given_s or segments.counts_steps:
         return given_s or PAPER_SEGMENT.step_s
-    points = pl.concat(tracks.group_by("step_s").len().collect(engine="streaming") for tracks in days)
-    seconds = pl.col("len").cast(pl.Int64) * pl.col("step_s")
-    enough = points.sort("step_s").filter(seconds.cum_sum() >= FINE_SHARE * seconds.sum())
-    return enough["step_s"][0] if enough.height else PAPER_SEGMENT.step_s
+    supported = pl.when(pl.col("report_gap_s") >= SPARSE_GAP_S).then(SPARSE_STEP_S).otherwise("step_s")
+    seconds = pl.col("step_s").cast(pl.Int64).sum()
+    time_at = pl.concat(day.group_by(step=supported).agg(seconds=seconds).collect(engine="streaming") for day in days)
+    enough = time_at.sort("step").filter(pl.col("seconds").cum_sum() >= FINE_SHARE * pl.sum("seconds"))
+    return enough["step"][0] if enough.height else PAPER_SEGMENT.step_s
 
 
 @contextmanager
