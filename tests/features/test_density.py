@@ -72,6 +72,13 @@ def test_beyond_the_budget_quiet_waters_get_larger_cells_and_busy_ones_keep_thei
     assert at_points(bounded, sea[5]).min() > 0
 
 
+def test_a_lone_point_is_not_blurred_further_each_time_that_the_budget_is_reached(monkeypatch):
+    monkeypatch.setattr(time_in_cells, "MAX_ENTRIES", 3000)
+    monkeypatch.setattr(density_fit, "READ_ROWS", 1000)
+    sea = [track(ship, 700 * ship, points=600) for ship in range(1, 40)]
+    assert fitted(tracks_of(track(0, home=(-30, 10), points=1), *sea)).cells["level"].max() <= 3
+
+
 @pytest.mark.parametrize("by", ["day", "time"])
 def test_no_ship_sees_its_own_track_from_the_other_side_of_midnight(tmp_path, by):
     evening = NOON + timedelta(hours=11, minutes=30)

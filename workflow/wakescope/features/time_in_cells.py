@@ -5,11 +5,12 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from wakescope.features.world_cells import WorldCells
+from wakescope.features.world_cells import LEVEL_FACTOR, WorldCells
 from wakescope.geo.relative_motion import Array
 
 MAX_ENTRIES = 6_000_000
 TILE_CELLS = 64
+QUIET_S = 60
 # An entry's key has, from the highest bits down: level, cell, layer, fold.
 FOLD_BITS, LAYER_BITS, CELL_BITS = 5, 3, 52
 CELL_SHIFT = FOLD_BITS + LAYER_BITS
@@ -60,7 +61,10 @@ class TimeInCells:
                 _bits(keys[rows], CELL_SHIFT, CELL_BITS), TILE_CELLS
             )
             tile = np.unique(tile, return_inverse=True)[1]
-            tile_seconds[rows] = np.bincount(tile, seconds[rows])[tile]
+            # Without a floor, a lone track would be the quietest at every level, and be blurred over an ocean.
+            tile_seconds[rows] = np.maximum(
+                np.bincount(tile, seconds[rows])[tile], QUIET_S * LEVEL_FACTOR ** (2 * level)
+            )
         is_quiet = tile_seconds <= np.quantile(tile_seconds, 1 / 3)
         for level, rows in levels.items():
             quiet = keys[rows & is_quiet]
