@@ -54,7 +54,7 @@ class DensitySettings(Group):
         ge=100,
     )
     sigma_cells: float = setting(3, "Width of the Gaussian that smooths the maps.", ge=0, le=100)
-    margin_m: float = setting(2000, "Without an `area`, maps reach this far beyond the training tracks.", gt=0)
+    margin_m: float = setting(2000, "Without an `area`, rasters reach this far beyond the training tracks.", gt=0)
 
 
 @dataclass(frozen=True)
