@@ -20,7 +20,7 @@ from wakescope.tracks.smoothing import broadcast_velocity, smooth
 from wakescope.tracks.stamps import mend_stamps
 from wakescope.tracks.stops import describe_stops
 
-MARGIN = timedelta(hours=6)  # of the days before and after: more than any rule looks across
+MARGIN = timedelta(hours=6)  # of the days before and after: twice the longest silence, excursion or stop window
 KEPT_MARGIN_S = 900.0  # of the fixes, for the speed and course at midnight
 BATCH_REPORTS = 1_000_000
 BATCH_PATH_POINTS = 1_000_000
@@ -92,7 +92,7 @@ class DayFollower:
                 positions, reports = positions[stamps.reports.row], stamps.reports.numbered()
                 self._mended += int((stamps.mended & in_day).sum())
             ledger = Ledger(reports)
-            fixes, stops = timeline.clean_reports(reports, positions, stamps.resolution_s, shapes, settings, ledger)
+            fixes, stops = timeline.clean_reports(reports, positions, stamps.slack_s, shapes, settings, ledger)
             fixes, smoothed, velocity = self._tracks_on_water(positions, fixes, ledger)
         ledger.close(fixes, self._tally)
         self._stops.append(describe_stops(stops, positions["mmsi"].to_numpy(), shapes, self._day))

@@ -6,9 +6,11 @@ from wakescope.geo.earth import KNOT_M_S
 from wakescope.kernels import kernel
 from wakescope.settings.tracks import TrackSettings
 from wakescope.tracks.points import Points
+from wakescope.tracks.ships import USUAL_LIMIT_M_S
 
 COURSE_MEMORY_S = 1200.0  # over a longer leg, the velocities at its ends say little of the way between them
 NOISE_BEND_M = 10.0
+FAST_LEG_HEADROOM = 1.1
 
 
 def interpolate(fixes: Points, bends: np.ndarray, step_s: np.ndarray, midnight_s: int) -> Points:
@@ -33,9 +35,14 @@ def pchip(fixes: Points) -> np.ndarray:
 
 
 def hermite(fixes: Points, velocity: np.ndarray, settings: TrackSettings) -> np.ndarray:
-    """Bends that follow the smoothed velocities, but never into a loop or above a given speed limit."""
-    limit_m_s = (settings.max_speed_kn or np.inf) * KNOT_M_S
-    return _hermite_bends(fixes.time_s, fixes.xyz, velocity, fixes.step_m, limit_m_s)
+    """Bends that follow the smoothed velocities, but never into a loop or above the speed limit."""
+    chord_m, span_s = fixes.step_m, fixes.interval_s
+    if settings.max_speed_kn:
+        longest_m = settings.max_speed_kn * KNOT_M_S * span_s
+    else:
+        longest_m = np.maximum(USUAL_LIMIT_M_S * span_s, FAST_LEG_HEADROOM * chord_m)
+    allowed_m = np.clip(longest_m - chord_m, 0, chord_m + NOISE_BEND_M)
+    return _hermite_bends(fixes.time_s, fixes.xyz, velocity, allowed_m)
 
 
 def between_angles(before_deg: np.ndarray, after_deg: np.ndarray, share: np.ndarray) -> np.ndarray:
@@ -91,20 +98,17 @@ def _pchip_bends(time_s: np.ndarray, xyz: np.ndarray, edges: np.ndarray) -> np.n
 
 
 @kernel(error_model="numpy")
-def _hermite_bends(
-    time_s: np.ndarray, xyz: np.ndarray, velocity: np.ndarray, step_m: np.ndarray, limit_m_s: float
-) -> np.ndarray:
+def _hermite_bends(time_s: np.ndarray, xyz: np.ndarray, velocity: np.ndarray, allowed_m: np.ndarray) -> np.ndarray:
     bends = np.zeros((len(time_s), 2, 3))
     for knot in range(len(time_s) - 1):
-        span_s, chord_m = time_s[knot + 1] - time_s[knot], step_m[knot + 1]
-        allowed_m = max(min(chord_m + NOISE_BEND_M, limit_m_s * span_s - chord_m), 0)
+        span_s, most_m = time_s[knot + 1] - time_s[knot], allowed_m[knot + 1]
         memory = 1 / (1 + (span_s / COURSE_MEMORY_S) ** 2)
         for end in range(2):
             squared = 0.0
             for axis in range(3):
                 bends[knot, end, axis] = velocity[knot + end, axis] * span_s - (xyz[knot + 1, axis] - xyz[knot, axis])
                 squared += bends[knot, end, axis] ** 2
-            scale = memory if squared <= allowed_m**2 else memory * allowed_m / np.sqrt(squared)
+            scale = memory if squared <= most_m**2 else memory * most_m / np.sqrt(squared)
             for axis in range(3):
                 bends[knot, end, axis] *= scale
     return bends

@@ -16,9 +16,9 @@ def makes_way(fixes: Points) -> np.ndarray:
     return _makes_way(fixes.time_s, fixes.xyz, fixes.edges, fixes.step_m >= UNDER_WAY_M_S * fixes.interval_s)
 
 
-def speed_beside_m_s(fixes: Points, at: np.ndarray, direction: int) -> np.ndarray:
-    """Over the minute after (`direction` 1) or before (-1) each fix; NaN at the end of a run."""
-    return _speed_beside_m_s(fixes.time_s, fixes.xyz, fixes.starts_run, at, direction)
+def speed_beside_m_s(fixes: Points, at: np.ndarray, direction: int, span_s: float = BASELINE_S) -> np.ndarray:
+    """Over `span_s` after (`direction` 1) or before (-1) each fix; NaN at the end of a run."""
+    return _speed_beside_m_s(fixes.time_s, fixes.xyz, fixes.starts_run, at, direction, span_s)
 
 
 @kernel()
@@ -38,12 +38,12 @@ def _makes_way(time_s: np.ndarray, xyz: np.ndarray, edges: np.ndarray, is_fast: 
 
 @kernel(error_model="numpy")
 def _speed_beside_m_s(
-    time_s: np.ndarray, xyz: np.ndarray, starts_run: np.ndarray, at: np.ndarray, direction: int
+    time_s: np.ndarray, xyz: np.ndarray, starts_run: np.ndarray, at: np.ndarray, direction: int, span_s: float
 ) -> np.ndarray:
     speed_m_s = np.empty(len(at))
     for number, fix in enumerate(at):
         other = fix
-        while abs(time_s[other] - time_s[fix]) < BASELINE_S:
+        while abs(time_s[other] - time_s[fix]) < span_s:
             if not 0 <= other + direction < len(xyz) or starts_run[max(other, other + direction)]:
                 break
             other += direction

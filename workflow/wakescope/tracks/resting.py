@@ -5,19 +5,21 @@ import numpy as np
 from wakescope.geo.vectors import distance_m
 from wakescope.kernels import kernel
 from wakescope.settings.tracks import PAPER, TrackSettings
-from wakescope.tracks.motion import makes_way
+from wakescope.tracks.motion import UNDER_WAY_M_S, makes_way, speed_beside_m_s
 from wakescope.tracks.points import Points
 from wakescope.tracks.stops import rests_by_fixed_rules, stays_near
 
 HALT = (25.0, 300.0)  # metres and seconds
 # With poor fixes alongside, and swinging at anchor. These hold only while the ship makes no way.
 LYING = ((100.0, 1800.0), (500.0, 3 * 3600.0))
+# A drifting ship or a boat at its gear halts too. The shortest stop, by the sides on which the ship only creeps:
+LEAST_STOP_S = np.array([0.0, 900.0, 1800.0])
 NOWHERE_M = 60.0  # a ship that gets no farther has not left
 STRAY_FIXES, STRAY_S, STRAY_M = 3, 60.0, 500.0
 LONGEST_SILENCE_S = 3 * 3600.0
 SAME_PLACE_M = 100.0
 PASSING_KN = 2.0
-LEAST_BERTH_STAY_S = 300.0
+LEAST_BERTH_STAY_S, LEAST_BERTH_HALT_S = 300.0, 60.0
 
 
 def is_at_rest(fixes: Points, sog_kn: np.ndarray, in_berth: np.ndarray, settings: TrackSettings) -> np.ndarray:
@@ -33,6 +35,7 @@ def is_at_rest(fixes: Points, sog_kn: np.ndarray, in_berth: np.ndarray, settings
         slow = calm.split_before(makes_way(calm))
         at_rest = np.any([stays_near(calm, *HALT), *(stays_near(slow, *scale) for scale in LYING)], axis=0)
         at_rest |= _goes_nowhere(calm, at_rest)
+        at_rest &= ~_is_pause(calm, at_rest)
     return at_rest | _stays_in_berth(heard, in_berth, at_rest)
 
 
@@ -49,10 +52,22 @@ def _goes_nowhere(fixes: Points, at_rest: np.ndarray) -> np.ndarray:
     return _legs_of(pieces, beside_stop & (extent_m(pieces) < NOWHERE_M), len(fixes))
 
 
+def _is_pause(fixes: Points, at_rest: np.ndarray) -> np.ndarray:
+    """The legs of brief halts in the middle of slow movement."""
+    halts, between = fixes.numbered().along(at_rest), fixes.split_before(at_rest)
+    before, after = (
+        speed_beside_m_s(between, halts.row[ends], direction, HALT[1]) < UNDER_WAY_M_S
+        for ends, direction in ((halts.first, -1), (halts.last, 1))
+    )
+    return _legs_of(halts, halts.duration_s < LEAST_STOP_S[before.astype(int) + after], len(fixes))
+
+
 def _stays_in_berth(fixes: Points, in_berth: np.ndarray, at_rest: np.ndarray) -> np.ndarray:
     """The legs of each stay in a berth, from entering to leaving. A ship that just cuts through one is under way."""
     stays = fixes.numbered().along(in_berth & np.roll(in_berth, 1))
-    has_stopped = np.logical_or.reduceat(at_rest[stays.row], stays.first)
+    has_stopped = np.logical_or.reduceat(
+        at_rest[stays.row] | stays_near(stays, HALT[0], LEAST_BERTH_HALT_S), stays.first
+    )
     return _legs_of(stays, has_stopped | (stays.duration_s >= LEAST_BERTH_STAY_S), len(fixes))
 
 

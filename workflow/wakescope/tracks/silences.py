@@ -5,7 +5,7 @@ import numpy as np
 from wakescope.geo.earth import KNOT_M_S
 from wakescope.kernels import kernel
 from wakescope.settings.tracks import PAPER, TrackSettings
-from wakescope.tracks.motion import speed_beside_m_s
+from wakescope.tracks.motion import UNDER_WAY_M_S, speed_beside_m_s
 from wakescope.tracks.points import Points
 from wakescope.tracks.splitting import ends_gap, has_turned
 
@@ -13,7 +13,7 @@ LONGEST_BRIDGE_S = 3 * 3600.0
 PATCHY_BRIDGE_S = 900.0
 WINDOW_SILENCES, LONGEST_WINDOW_S = 8.0, 4 * 3600.0  # how far on either side the ship's intervals are looked at
 USUAL_RATIO = 2.5  # one report missed, with room to spare
-PATCHY_RATIO = 8.0
+PATCHY_FROM_S = 65.0  # a ship under way that is unheard for longer has missed two reports or more
 LEAST_LONG_INTERVALS = 2
 LEAST_MADE_GOOD = 0.6
 
@@ -27,7 +27,7 @@ def ends_silence(fixes: Points, sog_kn: np.ndarray, cog_deg: np.ndarray, setting
     at = np.flatnonzero(ends & (fixes.interval_s <= (given_straight_s or LONGEST_BRIDGE_S)))
     silence_s = fixes.interval_s[at]
     is_usual, long_intervals, longest_s = _intervals_around(fixes.time_s, fixes.step_m, fixes.starts_run, at)
-    is_patchy = (silence_s <= PATCHY_RATIO * longest_s) & _held_its_way(fixes, sog_kn, at)
+    is_patchy = (longest_s > PATCHY_FROM_S) & _held_its_way(fixes, sog_kn, at)
     bridged = np.where(
         silence_s <= PATCHY_BRIDGE_S, is_usual | is_patchy, is_usual & (long_intervals >= LEAST_LONG_INTERVALS)
     )
@@ -64,7 +64,8 @@ def _intervals_around(
                 is_alike = interval_s * USUAL_RATIO >= silence_s
                 balance_m += step_m[leg] if is_alike else -step_m[leg]
                 count[number] += is_alike
-                longest_s[number] = max(longest_s[number], interval_s)
+                if step_m[leg] >= UNDER_WAY_M_S * interval_s:
+                    longest_s[number] = max(longest_s[number], interval_s)
                 leg += direction
         is_usual[number] = balance_m >= 0
     return is_usual, count, longest_s

@@ -13,8 +13,10 @@ from wakescope.tracks.points import Points
 FINE_S = 1.0
 LEAST_REPORTS = 6  # with fewer, round stamps may be chance
 SHARED_STAMPS = 0.1  # the share of a ship's reports that repeat a stamp, above which its stamps are coarse
-ZIGZAG = 0.05  # or by how much its speed leaps up and down from one leg to the next
+ZIGZAG = 0.04  # or by how much its speed leaps up and down from one leg to the next
+LARGEST_ZIGZAG = 0.5  # so that a few wild fixes do not decide
 ZIGZAG_FROM_S = 30.0  # with finer stamps, position noise would pass for that
+MENDED_SLACK = 0.4  # of the resolution
 LONGEST_LEG_S = 900.0
 FASTEST_M_S = 70 * KNOT_M_S
 
@@ -22,7 +24,7 @@ FASTEST_M_S = 70 * KNOT_M_S
 @dataclass(frozen=True)
 class Stamps:
     reports: Points  # in their true order, at their likely times
-    resolution_s: np.ndarray
+    slack_s: np.ndarray  # by how much a time may still be wrong
     mended: np.ndarray
 
 
@@ -32,11 +34,11 @@ def mend_stamps(reports: Points, sog_kn: np.ndarray, given_s: float | None) -> S
     is_coarse = resolution_s > 2 * FINE_S
     if is_coarse.any():
         is_coarse &= _shows_it(reports, resolution_s)
-    if given_s is None:
-        resolution_s[~is_coarse] = FINE_S
+    slack_s = np.where(is_coarse, MENDED_SLACK * resolution_s, FINE_S) if given_s is None else resolution_s
+    slack_s = reports.per_point(slack_s)
     resolution_s, mended = reports.per_point(resolution_s), reports.per_point(is_coarse)
     if not mended.any():
-        return Stamps(reports, resolution_s, mended)
+        return Stamps(reports, slack_s, mended)
 
     at = np.flatnonzero(mended)
     coarse = reports.without(~mended)
@@ -46,7 +48,7 @@ def mend_stamps(reports: Points, sog_kn: np.ndarray, given_s: float | None) -> S
     order[at] = at[within]
     coarse = Points(coarse.row[within], coarse.time_s, coarse.xyz[within], coarse.starts_run)
     time_s[at] = _likely_times_s(coarse, stamps, sog_kn[coarse.row] * KNOT_M_S, resolution_s[at])
-    return Stamps(Points(reports.row[order], time_s, reports.xyz[order], reports.starts_run), resolution_s, mended)
+    return Stamps(Points(reports.row[order], time_s, reports.xyz[order], reports.starts_run), slack_s, mended)
 
 
 def _resolution_s(reports: Points) -> np.ndarray:
@@ -66,9 +68,10 @@ def _shows_it(reports: Points, resolution_s: np.ndarray) -> np.ndarray:
     speed_m_s = np.divide(reports.step_m, reports.interval_s, out=np.zeros(len(reports)), where=is_leg & ~repeats)
     three = np.stack([np.roll(speed_m_s, 1), speed_m_s, np.roll(speed_m_s, -1)])
     counts = three.min(axis=0) > 2 * UNDER_WAY_M_S
-    off_m_s = np.abs(speed_m_s - np.median(three, axis=0))
-    legs, off, total = (np.add.reduceat(counts * part, reports.first) for part in (1, off_m_s, speed_m_s))
-    return is_shared | ((resolution_s >= ZIGZAG_FROM_S) & (legs >= LEAST_REPORTS) & (off > ZIGZAG * total))
+    middle_m_s = np.median(three, axis=0)
+    off = np.minimum(np.abs(speed_m_s / np.maximum(middle_m_s, UNDER_WAY_M_S) - 1), LARGEST_ZIGZAG)
+    legs, zigzag = (np.add.reduceat(counts * part, reports.first) for part in (1, off))
+    return is_shared | ((resolution_s >= ZIGZAG_FROM_S) & (legs >= LEAST_REPORTS) & (zigzag > ZIGZAG * legs))
 
 
 def _likely_times_s(reports: Points, stamps: Points, sog_m_s: np.ndarray, resolution_s: np.ndarray) -> np.ndarray:

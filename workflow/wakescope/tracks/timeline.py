@@ -17,6 +17,7 @@ from wakescope.tracks.splitting import returns_to_area
 
 # The longest reporting interval for each step. Class B reports every 30 s in a dense log.
 STEP_UP_TO_S = {5: 35.0, 10: 55.0, 30: 150.0, 60: np.inf}
+DENSE_SHARE = 0.25
 LEAST_TRACK_S = 120.0  # a track needs as many reports as its ship sends in this time: from 2 to the paper's 10
 SPIKE_LEG_S = 300.0
 
@@ -48,11 +49,11 @@ def clean_reports(
 
 
 def steps_s(fixes: Points, settings: TrackSettings) -> np.ndarray:
-    """For each run, the step that suits the interval at which half of its distance is reported."""
+    """For each run, the step that suits the interval within which a good part of its distance is reported."""
     if settings.step_s:
         return np.full(len(fixes.first), settings.step_s)
     within_m = np.add.reduceat([fixes.step_m * (fixes.interval_s <= s) for s in STEP_UP_TO_S.values()], fixes.first, 1)
-    return np.array(list(STEP_UP_TO_S))[np.argmax(within_m >= within_m[-1] / 2, axis=0)]
+    return np.array(list(STEP_UP_TO_S))[np.argmax(within_m >= DENSE_SHARE * within_m[-1], axis=0)]
 
 
 def is_too_short(fixes: Points, settings: TrackSettings) -> np.ndarray:
