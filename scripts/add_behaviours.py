@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0]):
-    times = read_table(snakemake.input.segments, ["segment_id", "mmsi", "start", "end"])
+    times = read_table(snakemake.input.segments, ["segment_id", "mmsi", "start", "end", "steps"])
     behaviours = read_table(snakemake.input.behaviours, ["segment_id", "cluster", "name"])
     segments = times.join(behaviours, on="segment_id", maintain_order="left")
     windows = read_table(snakemake.input.windows)

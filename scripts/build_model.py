@@ -1,3 +1,5 @@
+"""Gather the fitted parts into a saved model, and fit and test its detectors."""
+
 from typing import TYPE_CHECKING
 
 from wakescope.jobs import job

@@ -1,3 +1,5 @@
+"""Draw the segments that every method clusters."""
+
 from typing import TYPE_CHECKING
 
 from wakescope.clusters.pool import choose_pool

@@ -1,3 +1,5 @@
+"""Compare the clusterings with each other, with ship groups and with the calendar."""
+
 from typing import TYPE_CHECKING
 
 from wakescope.clusters import comparison

@@ -1,3 +1,5 @@
+"""Give each cluster a profile, typical segments and a map of its risk."""
+
 from typing import TYPE_CHECKING
 
 from wakescope.clusters.profiles import cluster_profiles, risk_cells, segment_facts, typical_segments

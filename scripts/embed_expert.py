@@ -1,3 +1,5 @@
+"""Represent each segment by the means of its features."""
+
 from typing import TYPE_CHECKING
 
 from wakescope.clusters.baselines import expert_vectors

@@ -1,3 +1,5 @@
+"""Represent each segment by its principal components."""
+
 from typing import TYPE_CHECKING
 
 from wakescope.clusters.baselines import pca_vectors

@@ -1,3 +1,5 @@
+"""Find the nearest neighbours within the pool, once for all methods."""
+
 from typing import TYPE_CHECKING
 
 from wakescope.clusters.space import Space

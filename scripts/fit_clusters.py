@@ -1,3 +1,5 @@
+"""Tune, fit and measure each clustering method on one representation."""
+
 from dataclasses import replace
 from typing import TYPE_CHECKING
 

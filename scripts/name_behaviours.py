@@ -1,3 +1,5 @@
+"""Attach the user's names to the clusters that are the behaviours."""
+
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -20,7 +22,9 @@ with job(snakemake.log[0]):
     unnamed = BehaviourMap.load(Path(given.maps, snakemake.params.method))
     keys = {"representation": unnamed.representation, "method": unnamed.method}
     clusters = scan_table(given.assignments).filter(**keys).select("segment_id", "cluster").collect()
-    segments = clusters.join(read_table(given.segments, ["segment_id", "mmsi", "start", "end"]), on="segment_id")
+    segments = clusters.join(
+        read_table(given.segments, ["segment_id", "mmsi", "start", "end", "steps"]), on="segment_id"
+    )
 
     entries = read_names(given.names) if given.names else []
     names, messages = attach_names(entries, segments) if not unnamed.undefined else ({}, [])

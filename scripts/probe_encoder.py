@@ -1,11 +1,12 @@
 """Fit a linear probe on a frozen encoder: a pretrained one, or the same with its first weights."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wakescope.encoders.networks import Network
 from wakescope.encoders.probe import fit_probe
 from wakescope.encoders.saved import load_network, save_network
-from wakescope.evaluation.runs import pretrained_folder, save_unscored
+from wakescope.evaluation.runs import pretrained_folders, save_unscored
 from wakescope.features.store import SegmentStore
 from wakescope.jobs import job
 from wakescope.segments.examples import Examples
@@ -14,13 +15,15 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0]):
-    stage, examples = snakemake.wildcards.stage, Examples.load(snakemake.input.examples)
-    folder = pretrained_folder(snakemake.input.pretrained, snakemake.input.winner)
-    if examples.classes:
-        pretrained = load_network(folder)
+    given, params = snakemake.input, snakemake.params
+    store, examples = SegmentStore.open(given.store), Examples.load(given.examples)
+    folders = pretrained_folders(given.pretrained, given.winner)
+    for feature_set, stage, percent in params.runs:
+        output = Path(snakemake.output[0], f"{stage}{percent}_{feature_set}")
+        if not examples.classes:
+            save_unscored(output, folders[feature_set])
+            continue
+        pretrained = load_network(folders[feature_set])
         network = pretrained if stage == "probe" else Network(pretrained.config)
-        store = SegmentStore.open(snakemake.input.store)
-        classifier, score = fit_probe(network, store, examples, **snakemake.params.probing)
-        save_network(classifier, snakemake.output[0], stage=stage, percent=100, validation=score)
-    else:
-        save_unscored(snakemake.output[0], folder)
+        classifier, score = fit_probe(network, store, examples, **params.probing)
+        save_network(classifier, output, stage=stage, percent=percent, validation=score)

@@ -1,3 +1,5 @@
+"""Project each representation with UMAP, in one job since UMAP compiles for longer than it runs."""
+
 from typing import TYPE_CHECKING
 
 import polars as pl

@@ -1,3 +1,5 @@
+"""Draw the report's section on behaviours."""
+
 from typing import TYPE_CHECKING
 
 from wakescope.clusters.behaviour_map import BehaviourMap
@@ -30,6 +32,7 @@ with job(snakemake.log[0]):
         members=members,
         behaviours=read_table(given.behaviours, ["segment_id", "cluster"]).join(segments, on="segment_id"),
         shap=read_table(given.shap) if given.shap else None,
+        importance=read_table(given.importance) if given.importance else None,
         recovery=read_table(given.recovery) if given.recovery else None,
         name_messages=read_record(given.messages)["messages"],
         store=SegmentStore.open(given.store),

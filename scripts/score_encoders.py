@@ -23,7 +23,7 @@ with job(snakemake.log[0]):
     classes, seen = examples.classes, segments.filter(split="train")["mmsi"].unique().to_numpy()
     parts = held_out_parts(segments, classes, **params.held_out)
     splits = {split: HeldOut(part, seen, classes, params.bootstrap) for split, part in parts.items()}
-    tables = score_tables(load_predictions(snakemake.input.predictions), splits, winner)
+    tables = score_tables(load_predictions([*snakemake.input.classifiers, *snakemake.input.controls]), splits, winner)
     for name, table in tables.items():
         write_table(table, snakemake.output[name])
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.features.made_up import made_up_store
 from wakescope.clusters.behaviour_map import fit_map
-from wakescope.clusters.explanation import choose_explained, explain, kernel_shap
+from wakescope.clusters.explanation import choose_explained, explain, feature_importance, kernel_shap
 from wakescope.settings.clusters import ShapSettings
 
 
@@ -56,3 +56,11 @@ def test_a_short_budget_goes_to_one_segment_of_each_named_cluster_first():
     picks = choose_explained(members, "leiden", ShapSettings(segments=3))
     assert picks.filter(method="leiden")["row", "cluster"].rows() == [(0, 0), (3, 1), (4, 2)]
     assert picks.filter(method="finch")["row"].to_list() == [3, 4]
+
+
+def test_overall_importance_weights_each_cluster_by_its_size():
+    keys = {"representation": "behaviour", "method": "leiden"}
+    values = pl.DataFrame(keys | {"cluster": [0, 0, 1], "feature": "speed", "shap": [0.3, -0.1, 0.6]})
+    found = feature_importance(values, pl.DataFrame(keys | {"cluster": [0, 0, 0, 1, -1]}))
+    expected = [[0.2, 0.1, 0.3], [0.6, 0.6, 0.3]]
+    np.testing.assert_allclose(found["importance", "effect", "overall_importance"].to_numpy(), expected)

@@ -9,7 +9,7 @@ from wakescope.errors import InputError
 START = datetime(2024, 6, 1, 10, tzinfo=UTC)
 SEGMENTS = pl.DataFrame(
     {"mmsi": [211000001, 211000002, 211000003] * 2, "start": [START] * 3 + [START + timedelta(hours=1)] * 3}
-).with_columns(end=pl.col("start") + timedelta(seconds=595))
+).with_columns(end=pl.col("start") + timedelta(seconds=595), steps=120)
 
 
 def clustered(*clusters):

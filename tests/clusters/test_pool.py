@@ -41,7 +41,7 @@ def test_the_pool_keeps_its_labels_and_the_other_segments_are_assigned():
 def test_a_saved_space_is_not_searched_again(tmp_path, monkeypatch):
     space = Space(blobs()[0])
     space.save(tmp_path / "space")
-    monkeypatch.delattr("wakescope.clusters.space.nearest_neighbours")
+    monkeypatch.delattr("wakescope.clusters.space.nearest_others")
     loaded = Space.load(tmp_path / "space")
     assert (loaded.graph(15) != space.graph(15)).nnz == 0
     np.testing.assert_array_equal(loaded.reachability_tree(5), space.reachability_tree(5))

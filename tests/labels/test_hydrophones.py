@@ -88,6 +88,7 @@ def test_a_window_takes_the_behaviour_of_the_segment_that_holds_it():
     spans = [(1, 0, 565, 3, "transit"), (1, 600, 680, -1, "noise"), (9, 0, 1200, 5, "moored")]
     rows = [(mmsi, START + timedelta(seconds=a), START + timedelta(seconds=b), *rest) for mmsi, a, b, *rest in spans]
     segments = pl.DataFrame(rows, schema=["mmsi", "start", "end", "cluster", "name"], orient="row")
+    segments = segments.with_columns(steps=(pl.col("end") - pl.col("start")).dt.total_seconds() // 5 + 1)
     found = add_behaviours(windows, segments, 60).drop_nulls("behaviour_cluster")
     assert found["from_s", "behaviour_cluster", "behaviour"].rows() == [(480, 3, "transit"), (540, 3, "transit")]
 

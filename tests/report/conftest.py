@@ -66,6 +66,7 @@ def behaviours_of(traffic):
             risk=profiles.risk_cells(store, members, [10.1, 54.3, 10.3, 54.5], cell_m=10),
             umap=members.select("segment_id", "representation", x="east", y="speed_kn"),
             shap=None,
+            importance=None,
             recovery=None,
             name_messages=[],
             store=store,

@@ -27,9 +27,7 @@ def edited(section, **changes):
 
 def trained(output):
     """Each encoder run that a job writes."""
-    return set(
-        re.findall(r"^\s*output: \S*encoders/(\S+/(?:pretrain|probe|finetune\d+|learnt|behaviour))", output, re.M)
-    )
+    return set(re.findall(r"^\s*output: \S*encoders/(\S+/(?:pretrain|probe|finetune|learnt|behaviour))", output, re.M))
 
 
 def test_a_clustering_setting_reruns_no_training(folder):

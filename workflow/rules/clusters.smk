@@ -3,16 +3,17 @@
 CLUSTERS = f"{RESULTS}/clusters"
 CLUSTER_WORK = f"{WORK}/clusters"
 clustering = settings.clustering
-SHAP_TABLE = [f"{CLUSTERS}/shap.parquet"] if clustering.explained else []
-CLUSTERS_TARGET = [f"{CLUSTERS}/behaviours.parquet", f"{CLUSTERS}/umap.parquet", *SHAP_TABLE]
+SHAP_TABLES = [f"{CLUSTERS}/shap.parquet", f"{CLUSTERS}/importance.parquet"] if clustering.explained else []
+CLUSTERS_TARGET = [f"{CLUSTERS}/behaviours.parquet", f"{CLUSTERS}/umap.parquet", *SHAP_TABLES]
 
 
 include: "clusters_inputs.smk"
 
 
 rule choose_pool:
+    """Draw the segments that every method clusters."""
     input:
-        segments=f"{RESULTS}/segments.parquet",
+        segments=rules.build_segments.output.segments,
     output:
         f"{CLUSTERS}/pool.parquet",
     log:
@@ -33,9 +34,10 @@ rule choose_pool:
 
 
 rule embed_expert:
+    """Represent each segment by the means of its features."""
     input:
-        segments=f"{RESULTS}/segments.parquet",
-        store=f"{WORK}/segments",
+        segments=rules.build_segments.output.segments,
+        store=rules.build_segments.output.store,
     output:
         f"{RESULTS}/embeddings/{{representation}}.parquet",
     log:
@@ -57,9 +59,10 @@ rule embed_expert:
 
 
 rule embed_pca:
+    """Represent each segment by its principal components."""
     input:
-        segments=f"{RESULTS}/segments.parquet",
-        store=f"{WORK}/segments",
+        segments=rules.build_segments.output.segments,
+        store=rules.build_segments.output.store,
     output:
         f"{RESULTS}/embeddings/pca.parquet",
     log:
@@ -81,9 +84,10 @@ rule embed_pca:
 
 
 rule find_pool_neighbours:
+    """Find the nearest neighbours within the pool, once for all methods."""
     input:
         embeddings=f"{RESULTS}/embeddings/{{representation}}.parquet",
-        pool=f"{CLUSTERS}/pool.parquet",
+        pool=rules.choose_pool.output[0],
     output:
         directory(f"{CLUSTER_WORK}/{{representation}}/space"),
     log:
@@ -102,10 +106,11 @@ rule find_pool_neighbours:
 
 
 rule fit_clusters:
+    """Tune, fit and measure each clustering method on one representation."""
     input:
         embeddings=f"{RESULTS}/embeddings/{{representation}}.parquet",
-        pool=f"{CLUSTERS}/pool.parquet",
-        space=f"{CLUSTER_WORK}/{{representation}}/space",
+        pool=rules.choose_pool.output[0],
+        space=rules.find_pool_neighbours.output[0],
     output:
         assignments=f"{CLUSTER_WORK}/{{representation}}/assignments.parquet",
         metrics=f"{CLUSTER_WORK}/{{representation}}/metrics.parquet",
@@ -130,12 +135,13 @@ rule fit_clusters:
 
 
 rule compare_clusters:
+    """Compare the clusterings with each other, with ship groups and with the calendar."""
     input:
         assignments=expand(rules.fit_clusters.output.assignments, representation=clustering.clustered),
         metrics=expand(rules.fit_clusters.output.metrics, representation=clustering.clustered),
         trials=expand(rules.fit_clusters.output.trials, representation=clustering.clustered),
-        pool=f"{CLUSTERS}/pool.parquet",
-        segments=f"{RESULTS}/segments.parquet",
+        pool=rules.choose_pool.output[0],
+        segments=rules.build_segments.output.segments,
         truth=f"{RESULTS}/simulated/truth/voyages.parquet" if settings.simulated else [],
     output:
         assignments=f"{CLUSTERS}/assignments.parquet",
@@ -162,11 +168,12 @@ rule compare_clusters:
 
 
 rule describe_clusters:
+    """Give each cluster a profile, typical segments and a map of its risk."""
     input:
-        assignments=f"{CLUSTERS}/assignments.parquet",
-        pool=f"{CLUSTERS}/pool.parquet",
-        segments=f"{RESULTS}/segments.parquet",
-        store=f"{WORK}/segments",
+        assignments=rules.compare_clusters.output.assignments,
+        pool=rules.choose_pool.output[0],
+        segments=rules.build_segments.output.segments,
+        store=rules.build_segments.output.store,
         extent=f"{WORK}/extent.json",
     output:
         profiles=f"{CLUSTERS}/profiles.parquet",
@@ -190,13 +197,14 @@ rule describe_clusters:
 
 
 rule name_behaviours:
+    """Attach the user's names to the clusters that are the behaviours."""
     input:
         names=names_table,
         maps=f"{CLUSTER_WORK}/{clustering.behaviours_from}/maps",
-        assignments=f"{CLUSTERS}/assignments.parquet",
-        profiles=f"{CLUSTERS}/profiles.parquet",
-        typical=f"{CLUSTERS}/typical_segments.parquet",
-        segments=f"{RESULTS}/segments.parquet",
+        assignments=rules.compare_clusters.output.assignments,
+        profiles=rules.describe_clusters.output.profiles,
+        typical=rules.describe_clusters.output.typical,
+        segments=rules.build_segments.output.segments,
     output:
         map=directory(f"{CLUSTERS}/behaviours"),
         behaviours=f"{CLUSTERS}/behaviours.parquet",
@@ -220,14 +228,16 @@ rule name_behaviours:
 
 
 rule explain_clusters:
+    """Find by Kernel SHAP which features put a segment in its cluster."""
     input:
         encoders=expand(f"{RESULTS}/encoders/representations/{{name}}", name=clustering.explained),
         maps=expand(rules.fit_clusters.output.maps, representation=clustering.explained),
         assignments=expand(rules.fit_clusters.output.assignments, representation=clustering.explained),
-        pool=f"{CLUSTERS}/pool.parquet",
-        store=f"{WORK}/segments",
+        pool=rules.choose_pool.output[0],
+        store=rules.build_segments.output.store,
     output:
-        f"{CLUSTERS}/shap.parquet",
+        shap=f"{CLUSTERS}/shap.parquet",
+        importance=f"{CLUSTERS}/importance.parquet",
     log:
         f"{LOGS}/explain_clusters.log",
     benchmark:
@@ -247,11 +257,11 @@ rule explain_clusters:
         "../../scripts/explain_clusters.py"
 
 
-# One job for all representations, since UMAP compiles for longer than it runs.
 rule project_pool:
+    """Project each representation with UMAP, in one job since UMAP compiles for longer than it runs."""
     input:
         spaces=expand(rules.find_pool_neighbours.output, representation=clustering.clustered),
-        pool=f"{CLUSTERS}/pool.parquet",
+        pool=rules.choose_pool.output[0],
     output:
         f"{CLUSTERS}/umap.parquet",
     log:
@@ -275,24 +285,26 @@ rule project_pool:
 
 
 rule report_behaviours:
+    """Draw the report's section on behaviours."""
     input:
         **{
             name: f"{CLUSTERS}/{name}.parquet"
             for name in ("assignments", "metrics", "agreement", "confounds", "ship_groups", "profiles")
         },
         recovery=f"{CLUSTERS}/recovery.parquet" if settings.simulated else [],
-        typical=f"{CLUSTERS}/typical_segments.parquet",
-        risk=f"{CLUSTERS}/risk_cells.parquet",
-        facts=f"{CLUSTER_WORK}/facts.parquet",
-        map=f"{CLUSTERS}/behaviours",
-        behaviours=f"{CLUSTERS}/behaviours.parquet",
-        messages=f"{CLUSTER_WORK}/name_messages.json",
-        pool=f"{CLUSTERS}/pool.parquet",
-        umap=f"{CLUSTERS}/umap.parquet",
-        shap=SHAP_TABLE,
-        segments=f"{RESULTS}/segments.parquet",
+        typical=rules.describe_clusters.output.typical,
+        risk=rules.describe_clusters.output.risk,
+        facts=rules.describe_clusters.output.facts,
+        map=rules.name_behaviours.output.map,
+        behaviours=rules.name_behaviours.output.behaviours,
+        messages=rules.name_behaviours.output.messages,
+        pool=rules.choose_pool.output[0],
+        umap=rules.project_pool.output[0],
+        shap=rules.explain_clusters.output.shap if clustering.explained else [],
+        importance=rules.explain_clusters.output.importance if clustering.explained else [],
+        segments=rules.build_segments.output.segments,
         vessels=f"{RESULTS}/vessels.parquet",
-        store=f"{WORK}/segments",
+        store=rules.build_segments.output.store,
         shapes=f"{WORK}/shapes",
     output:
         section("behaviours"),

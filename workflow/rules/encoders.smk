@@ -13,8 +13,9 @@ ABLATIONS_TARGET = [f"{RESULTS}/encoders/ablations.parquet"]
 
 
 rule choose_examples:
+    """Draw the training and validation segments that all encoders and controls share."""
     input:
-        segments=f"{RESULTS}/segments.parquet",
+        segments=rules.build_segments.output.segments,
     output:
         directory(EXAMPLES),
     log:
@@ -34,6 +35,7 @@ rule choose_examples:
 
 
 rule tune_encoder:
+    """Search one encoder's sizes on validation data."""
     input:
         store=STORE,
         examples=EXAMPLES,
@@ -66,6 +68,7 @@ rule tune_encoder:
 
 
 rule pretrain_encoder:
+    """Train one encoder without labels, on one feature set, with one seed."""
     input:
         store=STORE,
         examples=EXAMPLES,
@@ -95,19 +98,18 @@ rule pretrain_encoder:
 
 
 rule probe_encoder:
+    """Fit linear probes on a frozen encoder, pretrained or untrained."""
     input:
         store=STORE,
         examples=EXAMPLES,
         pretrained=pretrained_candidates,
         winner=winner_if_needed,
     output:
-        directory(f"{RUNS}/{RUN}/{{stage}}"),
+        directory(f"{RUNS}/{JOB}/probe"),
     log:
-        f"{LOGS}/probe_encoder/{RUN}_{{stage}}.log",
+        f"{LOGS}/probe_encoder/{JOB}.log",
     benchmark:
-        f"{BENCHMARKS}/probe_encoder/{RUN}_{{stage}}.tsv"
-    wildcard_constraints:
-        stage="probe|untrained",
+        f"{BENCHMARKS}/probe_encoder/{JOB}.tsv"
     conda:
         ENV
     threads: settings.training.threads
@@ -117,44 +119,45 @@ rule probe_encoder:
         gpu=settings.training.gpus,
     params:
         code=code("probe_encoder"),
+        runs=lambda wildcards: PROBES[wildcards.part],
         probing=PROBING,
     script:
         "../../scripts/probe_encoder.py"
 
 
 rule finetune_encoder:
+    """Train an encoder and a head on some or all labels, after pretraining or from scratch."""
     input:
         store=STORE,
         examples=EXAMPLES,
         pretrained=pretrained_candidates,
         winner=winner_if_needed,
     output:
-        directory(f"{RUNS}/{RUN}/{{stage}}{{percent}}"),
+        directory(f"{RUNS}/{JOB}/finetune"),
     log:
-        f"{LOGS}/finetune_encoder/{RUN}_{{stage}}{{percent}}.log",
+        f"{LOGS}/finetune_encoder/{JOB}.log",
     benchmark:
-        f"{BENCHMARKS}/finetune_encoder/{RUN}_{{stage}}{{percent}}.tsv"
-    wildcard_constraints:
-        stage="finetune|scratch",
-        percent=r"\d+",
+        f"{BENCHMARKS}/finetune_encoder/{JOB}.tsv"
     conda:
         ENV
     threads: settings.training.threads
     resources:
         mem_mb=memory(TRAINING_MEMORY_MB),
-        runtime=TRAINING_MINUTES,
+        runtime=lambda wildcards: TRAINING_MINUTES * (2 if wildcards.part == "extras" else 1),
         gpu=settings.training.gpus,
     params:
         code=code("finetune_encoder"),
+        runs=lambda wildcards: FINETUNES[wildcards.part],
         training=FINETUNING,
-        resume=f"{RESUME}/{RUN}/{{stage}}_{{percent}}",
+        resume=f"{RESUME}/{JOB}",
     script:
         "../../scripts/finetune_encoder.py"
 
 
 rule choose_winner:
+    """Pick the best encoder on validation data."""
     input:
-        encoder_runs(settings.encoders, "debiased", ["probe", "finetune100"]),
+        classifiers(settings.encoders, "main", SEEDS),
     output:
         WINNER,
     log:
@@ -174,8 +177,8 @@ rule choose_winner:
         "../../scripts/choose_winner.py"
 
 
-# The paper's Pipeline 2: the winner, trained anew on other features.
 rule pretrain_representation:
+    """Train the winner anew on other features: the paper's Pipeline 2."""
     input:
         store=STORE,
         examples=EXAMPLES,
@@ -207,9 +210,10 @@ rule pretrain_representation:
 
 
 rule embed_segments:
+    """Embed every segment with both representations, and with an untrained encoder."""
     input:
         store=STORE,
-        segments=f"{RESULTS}/segments.parquet",
+        segments=rules.build_segments.output.segments,
         learnt=f"{RESULTS}/encoders/representations/learnt",
         behaviour=f"{RESULTS}/encoders/representations/behaviour",
     output:
@@ -233,10 +237,11 @@ rule embed_segments:
 
 
 rule segment_uncertainty:
+    """Give the evidential autoencoder's uncertainty about every segment."""
     input:
         store=STORE,
-        segments=f"{RESULTS}/segments.parquet",
-        encoder=f"{RUNS}/eae/debiased/seed{settings.seed}/pretrain",
+        segments=rules.build_segments.output.segments,
+        encoder=pretrained("eae", "debiased", settings.seed)[0],
     output:
         f"{RESULTS}/encoders/uncertainty.parquet",
     log:

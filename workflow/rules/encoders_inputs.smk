@@ -1,12 +1,13 @@
 # Which runs the encoder rules make, and the settings that each kind gets.
 
-STORE = f"{WORK}/segments"
+STORE = rules.build_segments.output.store
 RUNS = f"{WORK}/encoders"
 # Each job's last epoch. Snakemake deletes the outputs of a job that is killed, so this is not one of them.
 RESUME = f"{WORK}/resume"
 EXAMPLES = f"{RUNS}/examples"
 WINNER = f"{RESULTS}/encoders/winner.json"
 RUN = "{model}/{feature_set}/seed{seed}"
+JOB = "{model}/{part}/seed{seed}"
 SEEDS = list(range(settings.seed, settings.seed + settings.evaluation.seeds))
 # "winner" stands for whichever encoder wins; its jobs read winner.json.
 WITH_EXTRAS = {"none": [], "winner": ["winner"], "all": settings.encoders}[settings.evaluation.extras_for]
@@ -26,6 +27,22 @@ SAMPLING = {
     "min_group_vessels": settings.evaluation.min_group_vessels,
     "seed": settings.seed,
 }
+# What each job trains, as (feature_set, stage, percent of the labels). The `main` part chooses the winner.
+# The extras share one job, since a small run costs little more than importing torch.
+PROBES = {
+    "main": [("debiased", "probe", 100)],
+    "extras": [("debiased", "untrained", 100), ("motion", "probe", 100), ("motion", "untrained", 100)],
+}
+LABEL_PERCENTS = sorted(set(settings.evaluation.label_percents))
+FINETUNES = {
+    "main": [("debiased", "finetune", 100)],
+    "extras": [
+        *(("debiased", stage, percent) for stage in ("finetune", "scratch") for percent in LABEL_PERCENTS),
+        ("debiased", "scratch", 100),
+        ("motion", "finetune", 100),
+        ("motion", "scratch", 100),
+    ],
+}
 TRAINING_MEMORY_MB, TRAINING_MINUTES = (2000, 30) if settings.budget == "quick" else (8000, 24 * 60)
 
 ABLATIONS = [
@@ -34,27 +51,13 @@ ABLATIONS = [
 ]
 
 
-def encoder_runs(models, feature_sets, stages, seeds=SEEDS):
-    return expand(f"{RUNS}/{RUN}/{{stage}}", model=models, feature_set=feature_sets, seed=seeds, stage=stages)
+def pretrained(models, feature_sets, seed):
+    return expand(rules.pretrain_encoder.output, model=models, feature_set=feature_sets, seed=seed)
 
 
-def classifiers(wildcards):
-    stages = {"debiased": [] if wildcards.model == "winner" else ["probe", "finetune100"]}
-    if wildcards.model in WITH_EXTRAS:
-        percents = sorted(set(settings.evaluation.label_percents))
-        stages["debiased"] += expand("{stage}{percent}", stage=["finetune", "scratch"], percent=percents)
-        stages["debiased"] += ["untrained", "scratch100"]
-        stages["motion"] = ["probe", "finetune100", "untrained", "scratch100"]
-    return [run for name in stages for run in encoder_runs(wildcards.model, name, stages[name], wildcards.seed)]
-
-
-def all_predictions():
-    models = dict.fromkeys([*settings.encoders, *WITH_EXTRAS])
-    feature_sets = ["debiased", "motion"] if WITH_EXTRAS else ["debiased"]
-    return [
-        *expand(f"{RUNS}/predictions/{{model}}/seed{{seed}}.parquet", model=list(models), seed=SEEDS),
-        *expand(f"{RUNS}/controls/{{feature_set}}.parquet", feature_set=feature_sets),
-    ]
+def classifiers(models, part, seeds):
+    jobs = [*rules.probe_encoder.output, *rules.finetune_encoder.output]
+    return expand(jobs, model=models, part=part, seed=seeds)
 
 
 def model_settings(wildcards):
@@ -73,9 +76,10 @@ def recipe_from_config(wildcards):
 
 
 def pretrained_candidates(wildcards):
-    is_open = (wildcards.model, wildcards.feature_set) == ("winner", "debiased")
-    models = settings.encoders if is_open else wildcards.model
-    return encoder_runs(models, wildcards.feature_set, "pretrain", wildcards.seed)
+    debiased = pretrained(
+        settings.encoders if wildcards.model == "winner" else wildcards.model, "debiased", wildcards.seed
+    )
+    return debiased + (pretrained(wildcards.model, "motion", wildcards.seed) if wildcards.part == "extras" else [])
 
 
 def winner_if_needed(wildcards):

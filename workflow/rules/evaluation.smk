@@ -2,19 +2,21 @@
 
 
 rule predict_groups:
+    """Apply every classifier of one seed to the validation and test segments."""
     input:
         store=STORE,
         examples=EXAMPLES,
-        segments=f"{RESULTS}/segments.parquet",
-        classifiers=classifiers,
+        segments=rules.build_segments.output.segments,
+        main=classifiers(settings.encoders, "main", "{seed}"),
+        extras=classifiers(WITH_EXTRAS, "extras", "{seed}"),
         # Test segments wait until every choice is made.
         winner=WINNER,
     output:
-        f"{RUNS}/predictions/{{model}}/seed{{seed}}.parquet",
+        f"{RUNS}/predictions/seed{{seed}}.parquet",
     log:
-        f"{LOGS}/predict_groups/{{model}}_seed{{seed}}.log",
+        f"{LOGS}/predict_groups/seed{{seed}}.log",
     benchmark:
-        f"{BENCHMARKS}/predict_groups/{{model}}_seed{{seed}}.tsv"
+        f"{BENCHMARKS}/predict_groups/seed{{seed}}.tsv"
     conda:
         ENV
     threads: settings.training.threads
@@ -29,10 +31,11 @@ rule predict_groups:
 
 
 rule fit_controls:
+    """Fit the controls that need no encoder, and apply them to the validation and test segments."""
     input:
         store=STORE,
         examples=EXAMPLES,
-        segments=f"{RESULTS}/segments.parquet",
+        segments=rules.build_segments.output.segments,
     output:
         f"{RUNS}/controls/{{feature_set}}.parquet",
     log:
@@ -55,11 +58,13 @@ rule fit_controls:
 
 
 rule score_encoders:
+    """Score every classifier and control against the labels."""
     input:
         examples=EXAMPLES,
-        segments=f"{RESULTS}/segments.parquet",
+        segments=rules.build_segments.output.segments,
         winner=WINNER,
-        predictions=all_predictions(),
+        classifiers=expand(rules.predict_groups.output, seed=SEEDS),
+        controls=expand(rules.fit_controls.output, feature_set=["debiased", "motion"] if WITH_EXTRAS else "debiased"),
     output:
         **{name: f"{RESULTS}/encoders/{name}.parquet" for name in SCORE_TABLES},
         verdict=f"{RESULTS}/encoders/verdict.json",
@@ -83,6 +88,7 @@ rule score_encoders:
 
 
 rule ablate_encoder:
+    """Pretrain, probe and fine-tune one variant of GMAE-REx."""
     input:
         store=STORE,
         examples=EXAMPLES,
@@ -111,6 +117,7 @@ rule ablate_encoder:
 
 
 rule gather_ablations:
+    """Gather the paper's Tables 8 to 11 into one table."""
     input:
         sorted({path for variant in ABLATIONS for path in ablation_results(variant)}),
     output:
@@ -132,11 +139,11 @@ rule gather_ablations:
 
 
 rule report_encoders:
+    """Draw the report's section on encoders."""
     input:
-        **{name: f"{RESULTS}/encoders/{name}.parquet" for name in SCORE_TABLES},
-        verdict=f"{RESULTS}/encoders/verdict.json",
+        **rules.score_encoders.output,
         winner=WINNER,
-        pretrained=encoder_runs(settings.encoders, "debiased", "pretrain", settings.seed),
+        pretrained=pretrained(settings.encoders, "debiased", settings.seed),
     output:
         section("encoders"),
     log:

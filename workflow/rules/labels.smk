@@ -21,6 +21,7 @@ wildcard_constraints:
 
 
 rule find_lone_ships:
+    """Label a hydrophone's recordings from AIS."""
     input:
         table=lambda w: users_file(settings.hydrophones[w.hydrophone].table, f"hydrophones.{w.hydrophone}.table"),
         positions=lambda w: daily(f"{RESULTS}/positions/{{day}}.parquet")(w),
@@ -48,10 +49,11 @@ rule find_lone_ships:
 
 
 rule add_behaviours:
+    """Give each of a hydrophone's windows the behaviour of its ship."""
     input:
         windows=HYDROPHONE_WINDOWS,
-        segments=f"{RESULTS}/segments.parquet",
-        behaviours=f"{RESULTS}/clusters/behaviours.parquet",
+        segments=rules.build_segments.output.segments,
+        behaviours=rules.name_behaviours.output.behaviours,
     output:
         BEHAVIOUR_WINDOWS,
     log:
@@ -71,6 +73,7 @@ rule add_behaviours:
 
 
 rule extract_audio:
+    """Compute the features and spectra of a labelling job's recordings."""
     input:
         table=lambda w: job_table(w.job, HYDROPHONE_WINDOWS),
     output:
@@ -94,6 +97,7 @@ rule extract_audio:
 
 
 rule fit_labels:
+    """Cluster a labelling job's items, map the clusters onto its schemes, and score the mappings."""
     input:
         table=lambda w: job_table(w.job, BEHAVIOUR_WINDOWS if wants_behaviours(w.job) else HYDROPHONE_WINDOWS),
         audio=lambda w: f"{RESULTS}/labels/{w.job}/audio" if uses_audio(w.job) else [],
@@ -120,6 +124,7 @@ rule fit_labels:
 
 
 rule report_labels:
+    """Draw the report's section on labelling jobs and hydrophones."""
     input:
         jobs=expand(f"{RESULTS}/labels/{{job}}/summary.json", job=JOBS),
         tables=expand(f"{RESULTS}/labels/{{job}}/{{file}}", job=JOBS, file=JOB_FILES),

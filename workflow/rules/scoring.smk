@@ -6,22 +6,24 @@ include: "scoring_inputs.smk"
 
 PLANTED_DAYS = [f"{SIMULATED}/{name}" for name in settings.harbour.new_files().values()] if settings.simulated else []
 NEW_TRAFFIC = settings.scoring.ais or ([AisSource(files=PLANTED_DAYS)] if PLANTED_DAYS else [])
+SCORES_PLANTED = bool(PLANTED_DAYS) and not settings.scoring.ais
 MODEL_TARGET = [f"{RESULTS}/model", *([f"{RESULTS}/scored"] if NEW_TRAFFIC else [])]
 
 
 rule build_model:
+    """Gather the fitted parts into a saved model, and fit and test its detectors."""
     input:
-        segments=f"{RESULTS}/segments.parquet",
-        store=f"{WORK}/segments",
-        embeddings=f"{RESULTS}/embeddings/behaviour.parquet",
+        segments=rules.build_segments.output.segments,
+        store=rules.build_segments.output.store,
+        embeddings=rules.embed_segments.output.behaviour,
         vessels=f"{RESULTS}/vessels.parquet",
         density=f"{WORK}/density",
         shapes=f"{WORK}/shapes",
         grids=f"{WORK}/grids",
         encoder=f"{RESULTS}/encoders/representations/behaviour",
-        behaviours=f"{RESULTS}/clusters/behaviours",
+        behaviours=rules.name_behaviours.output.map,
         behaviours_encoder=f"{RESULTS}/encoders/representations/{settings.clustering.behaviours_from}",
-        clusters=f"{RESULTS}/clusters/behaviours.parquet",
+        clusters=rules.name_behaviours.output.behaviours,
         noise=POSITION_NOISE,
         register=register,
     output:
@@ -44,9 +46,11 @@ rule build_model:
 
 
 rule score_traffic:
+    """Score new traffic with the saved model."""
     input:
-        model=f"{RESULTS}/model",
+        model=rules.build_model.output.model,
         files=scored_files,
+        truth=f"{SIMULATED}/truth/voyages.parquet" if SCORES_PLANTED else [],
     output:
         directory(f"{RESULTS}/scored"),
     log:
@@ -68,10 +72,10 @@ rule score_traffic:
 
 
 rule report_scoring:
+    """Draw the report's section on unusual traffic."""
     input:
-        model=f"{RESULTS}/model",
-        scores=f"{RESULTS}/scored" if NEW_TRAFFIC else f"{WORK}/scored_test",
-        truth=f"{SIMULATED}/truth/voyages.parquet" if PLANTED_DAYS and not settings.scoring.ais else [],
+        model=rules.build_model.output.model,
+        scores=rules.score_traffic.output[0] if NEW_TRAFFIC else rules.build_model.output.tested,
     output:
         section("scoring"),
     log:
@@ -86,5 +90,6 @@ rule report_scoring:
     params:
         code=code("report_scoring"),
         traffic="new" if NEW_TRAFFIC else "test",
+        planted=SCORES_PLANTED,
     script:
         "../../scripts/report_scoring.py"

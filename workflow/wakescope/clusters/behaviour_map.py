@@ -9,7 +9,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from wakescope.errors import InputError
-from wakescope.matching.neighbours import Metric, as_points, nearest_targets, squared_distance_blocks
+from wakescope.matching.neighbours import Metric, as_points, nearest, squared_distance_blocks
 from wakescope.storage.atomic import atomic_folder
 from wakescope.storage.records import read_record, write_record
 
@@ -40,7 +40,7 @@ class BehaviourMap:
     def assign(self, embeddings: np.ndarray) -> np.ndarray:
         """The cluster of each row; -1 is noise."""
         points, exemplars = as_points(embeddings, self.metric), as_points(self.exemplars, self.metric)
-        return self.exemplar_clusters[nearest_targets(points, exemplars)]
+        return self.exemplar_clusters[nearest(points, exemplars)[1][:, 0]]
 
     def membership(self, embeddings: np.ndarray) -> np.ndarray:
         distances = self._distances(embeddings)
@@ -72,14 +72,14 @@ class BehaviourMap:
     def _distances(self, embeddings: np.ndarray, own_exemplar: np.ndarray | None = None) -> np.ndarray:
         """[rows, clusters]. A row does not see its `own_exemplar` (-1 for none)."""
         starts = np.searchsorted(self.exemplar_clusters, self.clusters)
-        nearest = np.empty((len(embeddings), len(starts)), np.float32)
+        distances = np.empty((len(embeddings), len(starts)), np.float32)
         points, exemplars = as_points(embeddings, self.metric), as_points(self.exemplars, self.metric)
         for rows, squared in squared_distance_blocks(points, exemplars):
             if own_exemplar is not None:
                 hidden = np.flatnonzero(own_exemplar[rows] >= 0)
                 squared[hidden, own_exemplar[rows][hidden]] = np.inf
-            nearest[rows] = np.sqrt(np.minimum.reduceat(squared, starts, axis=1))
-        return nearest
+            distances[rows] = np.sqrt(np.minimum.reduceat(squared, starts, axis=1))
+        return distances
 
 
 def fit_map(

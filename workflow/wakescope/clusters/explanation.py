@@ -103,6 +103,22 @@ def explain(
     return pl.concat(parts)
 
 
+def feature_importance(values: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:
+    """From `explain`'s values, for each cluster and feature: `importance`, their mean size, and `effect`, their mean.
+
+    Clusters are explained about equally often, so `overall_importance` weights each by its `members` in the pool.
+    """
+    keys, size = [*KEYS, "cluster"], pl.col("len")
+    overall = (pl.col("importance") * size).sum() / size.sum()
+    return (
+        values.group_by(*keys, "feature", maintain_order=True)
+        .agg(importance=pl.col("shap").abs().mean(), effect=pl.col("shap").mean())
+        .join(members.group_by(keys).len(), keys, maintain_order="left")
+        .with_columns(overall_importance=overall.over(*KEYS, "feature"))
+        .drop("len")
+    )
+
+
 def _membership(embed: Model, clusters: list[tuple[BehaviourMap, int]]) -> Model:
     def model(x: np.ndarray, valid: np.ndarray) -> np.ndarray:
         embeddings = embed(x, valid)

@@ -12,6 +12,8 @@ from wakescope.errors import InputError
 from wakescope.readers.headers import name_key
 from wakescope.readers.times import parse_times
 from wakescope.readers.user_tables import find_column, read_user_table
+from wakescope.segments.lookup import segments_at
+from wakescope.storage.tables import TIMESTAMP
 
 SETTING = "Setting `clustering.names`"
 MAX_EXAMPLES = 5000
@@ -81,18 +83,22 @@ def read_names(path: str | Path) -> list[Entry]:
 
 
 def attach_names(entries: list[Entry], segments: pl.DataFrame) -> tuple[dict[int, str], list[str]]:
-    """Each cluster's name, and a message for whatever did not fit. `segments` has mmsi, start, end and cluster."""
+    """Each cluster's name, and a message for whatever did not fit. `segments` has a `cluster` for each."""
     claims: dict[int, list[str]] = {}
     messages = []
-    ships = segments.filter(pl.col("mmsi").is_in([mmsi for entry in entries for mmsi, _ in entry.examples]))
+    examples = [example for entry in entries for example in entry.examples]
+    held = segments_at(segments, pl.DataFrame(examples, {"mmsi": pl.Int64, "at": TIMESTAMP}, orient="row"))
+    clusters_of: dict[tuple[int, datetime], set[int]] = {example: set() for example in examples}
+    for moment, cluster in zip(held["moment"], segments["cluster"].gather(held["segment"]), strict=True):
+        clusters_of[examples[moment]].add(cluster)
     for entry in entries:
         votes: Counter[int] = Counter()
         for mmsi, time in entry.examples:
-            found = ships.filter(pl.col("mmsi") == mmsi, pl.col("start") <= time, pl.col("end") >= time)["cluster"]
+            found = list(clusters_of[mmsi, time])
             example = f'The example {mmsi} at {time:%Y-%m-%d %H:%M:%S} UTC of "{entry.name}"'
-            if found.is_empty():
+            if not found:
                 messages.append(f"{example} is in no segment of this run.")
-            elif found.n_unique() > 1:
+            elif len(found) > 1:
                 messages.append(f"{example} fits two ships that share that MMSI, and is left out.")
             elif found[0] == NOISE:
                 messages.append(f"{example} belongs to no behaviour.")

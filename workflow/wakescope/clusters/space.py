@@ -8,24 +8,15 @@ import numpy as np
 from safetensors.numpy import load, save
 from scipy import sparse
 from scipy.spatial.distance import pdist
-from sklearn.neighbors import NearestNeighbors
 
 from wakescope.clusters.spanning_tree import spanning_tree
-from wakescope.matching.neighbours import Metric, as_points
+from wakescope.matching.neighbours import Metric, as_points, nearest_others
 from wakescope.storage.atomic import atomic_folder
 from wakescope.storage.records import read_record, write_record
 
 # One search serves every default parameter; a wider request searches again.
 SEARCHED_NEIGHBOURS = 64
 SCALE_POINTS = 500
-
-
-def nearest_neighbours(vectors: np.ndarray, count: int, metric: Metric) -> tuple[np.ndarray, np.ndarray]:
-    """Exact distances to, and rows of, each vector's `count` nearest others, nearest first."""
-    points = as_points(vectors, metric)
-    search = NearestNeighbors(n_neighbors=min(count, len(points) - 1), algorithm="brute").fit(points)
-    distances, rows = search.kneighbors()
-    return (distances**2 / 2 if metric == "cosine" else distances), rows
 
 
 class Space:
@@ -67,7 +58,7 @@ class Space:
         count = min(count, len(self) - 1)
         if metric not in self._neighbours or self._neighbours[metric][1].shape[1] < count:
             searched = SEARCHED_NEIGHBOURS if count <= SEARCHED_NEIGHBOURS else 2 * count
-            self._neighbours[metric] = nearest_neighbours(self.vectors, searched, metric)
+            self._neighbours[metric] = nearest_others(self.vectors, searched, metric)
         distances, rows = self._neighbours[metric]
         return distances[:, :count], rows[:, :count]
 

@@ -22,12 +22,16 @@ def save_unscored(folder: str | Path, pretrained: str | Path) -> None:
         write_record({"blueprint": read_run(pretrained)["blueprint"], "validation": None}, partial / RECORD)
 
 
-def pretrained_folder(candidates: list[str], winner: str | None) -> str:
-    """The winner is not known when jobs are planned, so its jobs are handed every encoder."""
-    if not winner:
-        return candidates[0]
-    name = read_record(winner)["name"]
-    return next(folder for folder in candidates if read_run(folder)["blueprint"]["name"] == name)
+def runs_in(jobs: Iterable[str]) -> list[Path]:
+    """A job that trains classifiers leaves a folder for each."""
+    return [record.parent for job in jobs for record in sorted(Path(job).glob(f"*/{RECORD}"))]
+
+
+def pretrained_folders(candidates: list[str], winner: str | None) -> dict[str, str]:
+    """By feature set. The winner is not known when jobs are planned, so its jobs are handed every encoder."""
+    configs = {folder: read_run(folder)["blueprint"] for folder in candidates}
+    name = read_record(winner)["name"] if winner else configs[candidates[0]]["name"]
+    return {config["feature_set"]: folder for folder, config in configs.items() if config["name"] == name}
 
 
 def choose_winner(runs: Iterable[dict[str, Any]], choose_by: str) -> dict[str, Any]:

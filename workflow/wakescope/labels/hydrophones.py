@@ -17,6 +17,7 @@ from wakescope.labels.presence import FASTEST_M_S, coverage, make_legs, possibly
 from wakescope.labels.sources import BACKGROUND, recording_paths
 from wakescope.readers.times import parse_times
 from wakescope.readers.user_tables import find_column, read_user_table
+from wakescope.segments.lookup import segments_at
 from wakescope.settings.labelling import Hydrophone
 from wakescope.storage.tables import TIMESTAMP
 
@@ -122,16 +123,14 @@ def describe_windows(windows: pl.DataFrame, vessels: pl.DataFrame, hydrophone: H
 
 
 def add_behaviours(windows: pl.DataFrame, segments: pl.DataFrame, window_s: int) -> pl.DataFrame:
-    """`segments` has mmsi, start, end, cluster and name. A window takes those of the segment that holds its middle."""
-    middles = windows.select("mmsi", start=pl.col("start") + timedelta(seconds=window_s / 2))
-    found = middles.join_asof(segments.sort("start"), on="start", by="mmsi", check_sortedness=False)
-    # A segment's last point stands for the step after it too, or there would be a hole before the next segment.
-    holds = (pl.col("start") <= pl.col("end") + timedelta(seconds=5)) & (pl.col("cluster") >= 0)
-    return windows.hstack(
-        found.select(
-            behaviour_cluster=pl.when(holds).then("cluster").cast(pl.Int64), behaviour=pl.when(holds).then("name")
-        )
+    """Each window with the `cluster` and `name` of the segment that holds its middle, unless that is noise."""
+    middles = windows.select("mmsi", at=pl.col("start") + timedelta(seconds=window_s / 2))
+    held = segments_at(segments, middles).unique("moment", keep="first")
+    found = segments[held["segment"]].select(
+        held["moment"], behaviour_cluster=pl.col("cluster").cast(pl.Int64), behaviour="name"
     )
+    found = found.filter(pl.col("behaviour_cluster") >= 0)
+    return windows.with_row_index("moment").join(found, "moment", "left", maintain_order="left").drop("moment")
 
 
 def _frame(hydrophone: Hydrophone) -> LocalFrame:

@@ -5,6 +5,7 @@ import polars as pl
 
 from wakescope.labels.codebooks import Standardiser
 from wakescope.labels.partitions import Points
+from wakescope.matching.neighbours import smallest
 
 PAIRS_AT_ONCE = 2_000_000
 NEAREST_SCHEMA = pl.Schema(
@@ -36,8 +37,7 @@ def nearest_recordings(values: Points, origins: pl.DataFrame, count: int) -> pl.
         allowed = (recording[rows, None] != recording) & (passage[rows, None] != passage) & ~np.isnan(vessel)
         distances = np.where(allowed, _distances(vectors[rows], vectors), np.inf)
         chance = (allowed & (vessel[rows, None] == vessel)).sum(axis=1) / np.maximum(allowed.sum(axis=1), 1)
-        few = np.sort(np.argpartition(distances, min(count, means.height) - 1, axis=1)[:, :count], axis=1)
-        order = np.take_along_axis(few, np.take_along_axis(distances, few, axis=1).argsort(kind="stable"), axis=1)
+        order = smallest(distances, count)
         query, rank = np.nonzero(np.take_along_axis(allowed, order, axis=1))
         other = order[query, rank]
         found = means.select(keys)[rows[query]].with_columns(

@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.metrics import pairwise_distances_argmin_min
 
 from wakescope.matching.hungarian import NOISE, Codes
+from wakescope.matching.neighbours import nearest
 
 Points = NDArray[np.float64]
 
@@ -62,5 +62,5 @@ class Partition:
             offset = (self.prototypes**2 * precision + np.log(self.variances)).sum(axis=1) - 2 * np.log(self.weights)
             deviance = points**2 @ precision.T - 2 * points @ (self.prototypes * precision).T + offset
             return self.cluster_of[deviance.argmin(axis=1)]
-        nearest, distance = pairwise_distances_argmin_min(points, self.prototypes)
-        return np.where(distance <= (self.radius or np.inf), self.cluster_of[nearest], NOISE)
+        distance, prototype = nearest(points, self.prototypes)
+        return np.where(distance <= (self.radius or np.inf), self.cluster_of[prototype], NOISE)[:, 0]

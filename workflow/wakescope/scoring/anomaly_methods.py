@@ -8,9 +8,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
 
-from wakescope.matching.neighbours import squared_distance_blocks
+from wakescope.matching.neighbours import nearest
 from wakescope.scoring.description import PATH_POINTS, Description
 from wakescope.scoring.forest import Forest
 from wakescope.settings.scoring import AnomalySettings
@@ -30,22 +29,18 @@ def fit_route(normal: Description, settings: AnomalySettings, seed: int) -> Arra
     fold = (voyage if voyage.any() else np.arange(len(points))) % FOLDS
     spacing_m = np.empty(len(points), np.float32)
     for held in (fold == number for number in np.unique(fold)):
-        spacing_m[held] = _nearest(points[~held], points[held], settings)[0].mean(axis=1)
+        spacing_m[held] = nearest(points[held], points[~held], settings.neighbours)[0].mean(axis=1)
     return {"points": points, "spacing_m": spacing_m}
-
-
-def _nearest(normal: np.ndarray, points: np.ndarray, settings: AnomalySettings) -> tuple[np.ndarray, np.ndarray]:
-    return KDTree(normal).query(points, range(1, min(settings.neighbours, len(normal)) + 1))
 
 
 def score_route(fitted: Arrays, new: Description, settings: AnomalySettings, _: Channels) -> tuple[np.ndarray, Arrays]:
     """The distance in position and velocity to the nearest normal points, over the usual distance there."""
     normal, points = fitted["points"], _route_points(new.states, settings)
-    distance_m, nearest = _nearest(normal, points, settings)
-    usual_m = fitted["spacing_m"][nearest].mean(axis=1) + settings.floor_m
+    distance_m, found = nearest(points, normal, settings.neighbours)
+    usual_m = fitted["spacing_m"][found].mean(axis=1) + settings.floor_m
     ratio = (distance_m.mean(axis=1) + settings.floor_m) / usual_m
 
-    own, theirs = points[:, None], normal[nearest]
+    own, theirs = points[:, None], normal[found]
     position = np.square(own[..., :2] - theirs[..., :2]).sum(axis=-1)
     speed = np.square(np.linalg.norm(own[..., 2:], axis=-1) - np.linalg.norm(theirs[..., 2:], axis=-1))
     squared = {"position": position, "speed": speed, "course": (distance_m**2 - position - speed).clip(0)}
@@ -69,13 +64,10 @@ def score_embedding(
     fitted: Arrays, new: Description, settings: AnomalySettings, channels: Channels
 ) -> tuple[np.ndarray, Arrays]:
     """The distance to the nearest embeddings. The parts say where the segment's features differ from theirs."""
-    count = min(settings.neighbours, len(fitted["embedding"]))
-    distance, gaps = np.empty(len(new.embedding)), np.empty(new.expert.shape)
-    for rows, squared in squared_distance_blocks(new.embedding, fitted["embedding"]):
-        nearest = np.argpartition(squared, count - 1, axis=1)[:, :count]
-        distance[rows] = np.sqrt(np.take_along_axis(squared, nearest, axis=1)).mean(axis=1)
-        gaps[rows] = np.square(new.statistics[rows, :2] - fitted["moments"][nearest].mean(axis=1)).sum(axis=1)
-    return distance, {group: gaps[:, columns].mean(axis=1) for group, columns in channels.items()}
+    distance, found = nearest(new.embedding, fitted["embedding"], settings.neighbours)
+    theirs = sum(fitted["moments"][rows] for rows in found.T) / found.shape[1]
+    gaps = np.square(new.statistics[:, :2] - theirs).sum(axis=1, dtype=float)
+    return distance.mean(axis=1), {group: gaps[:, columns].mean(axis=1) for group, columns in channels.items()}
 
 
 def fit_isolation(normal: Description, settings: AnomalySettings, seed: int) -> Arrays:

@@ -1,6 +1,6 @@
 """How well a model's scores hold, on traffic that it was neither fitted nor calibrated on."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -35,6 +35,13 @@ def reliability(voyages: pl.DataFrame) -> pl.DataFrame:
     return bins.agg(stated=pl.mean("probability"), right=right, voyages=pl.len()).sort("bin").drop("bin")
 
 
+class Planted(NamedTuple):
+    """How well the simulator's anomalies and false types were found."""
+
+    anomalies: pl.DataFrame
+    types: pl.DataFrame
+
+
 def with_planted(table: pl.DataFrame, truth: pl.DataFrame) -> pl.DataFrame:
     """Segments or voyages with `planted`: the simulator's anomaly during any part of them, or null."""
     numbered = table.with_row_index()
@@ -63,3 +70,10 @@ def planted_measures(segments: pl.DataFrame, truth: pl.DataFrame) -> pl.DataFram
             rows.append((method, kind, is_planted.sum(), auc, alarm[is_planted].mean(), alarm[~is_planted].mean()))
     schema = {"method": str, "planted": str, "segments": int, "auc": float, "found": float, "false_alarms": float}
     return pl.DataFrame(rows, schema=schema, orient="row")
+
+
+def planted_types(voyages: pl.DataFrame, truth: pl.DataFrame) -> pl.DataFrame:
+    """How many voyages with a false type, and with a true one, are flagged."""
+    typed = with_planted(voyages, truth).drop_nulls("ship_group")
+    groups = typed.group_by(false_type=pl.col("planted").eq_missing("false_type"))
+    return groups.agg(voyages=pl.len(), flagged=pl.sum("contradicts")).sort("false_type")

@@ -6,9 +6,12 @@ import numpy as np
 import polars as pl
 
 from wakescope.errors import InputError
+from wakescope.matching.neighbours import smallest
 from wakescope.scoring.model import Model
 from wakescope.scoring.scores import Scores
+from wakescope.segments.lookup import segments_at
 
+TYPED_TIME_SLACK = timedelta(minutes=1)
 VOYAGE = ["source", "traj_id"]  # each source numbers a day's tracks by itself
 
 
@@ -55,18 +58,18 @@ class SegmentIndex:
     def find(self, mmsi: int, at: datetime | str) -> int:
         """The row of the ship's segment at that time, which is UTC unless it says otherwise."""
         at = as_utc(at)
-        away = pl.max_horizontal(pl.col("start") - at, at - pl.col("end"))
         is_own = pl.col("mmsi").cast(pl.String) == str(mmsi)  # as text, a mistyped one cannot overflow
-        own = self.segments.select("mmsi", "start", "end").with_row_index().filter(is_own).with_columns(away=away)
+        own = self.segments.select("mmsi", "start", "end").with_row_index().filter(is_own)
         if own.is_empty():
             raise InputError(f"There is no segment of MMSI {mmsi}. For newly scored traffic, give `--scored DIR`.")
-        nearest = own.sort("away", "index").row(0, named=True)
-        if nearest["away"] > timedelta(minutes=1):
+        held = segments_at(own, own.head(1).select("mmsi", at=at), TYPED_TIME_SLACK)
+        if held.is_empty():
+            nearest = own.sort(pl.max_horizontal(pl.col("start") - at, at - pl.col("end"))).row(0, named=True)
             raise InputError(
                 f"MMSI {mmsi} has no segment at {at:%Y-%m-%d %H:%M:%S} UTC. Its nearest runs from "
                 f"{nearest['start']:%Y-%m-%d %H:%M:%S} to {nearest['end']:%H:%M:%S} UTC."
             )
-        return int(nearest["index"])
+        return int(own["index"][held["segment"][0]])
 
     def similar(self, mmsi: int, at: datetime | str, count: int = 10, source: str | None = None) -> pl.DataFrame:
         """The segment asked for, then the best segment of each of the `count` nearest other voyages."""
@@ -86,8 +89,7 @@ class SegmentIndex:
         point = (embedding - self._centre).astype(np.float32)
         rows = np.flatnonzero(self.segments.select(allowed & ~own).to_series().fill_null(False).to_numpy())
         rough = (self._norms - 2 * (self._points @ point))[rows]
-        if len(rows) > (enough := count * self._longest_voyage):
-            rows = np.sort(rows[np.argpartition(rough, enough)[:enough]])
+        rows = np.sort(rows[smallest(rough[None], count * self._longest_voyage)[0]]) if len(rows) else rows
         found = self.segments[rows].with_columns(distance=np.linalg.norm(self._points[rows] - point, axis=1))
         found = found.sort("distance", maintain_order=True)
         return found.unique(VOYAGE, keep="first", maintain_order=True).head(count)

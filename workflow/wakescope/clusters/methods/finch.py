@@ -5,7 +5,8 @@ from scipy import sparse
 
 from wakescope.clusters.measures import silhouette
 from wakescope.clusters.methods.base import Fit, Method, Parameters
-from wakescope.clusters.space import Space, nearest_neighbours
+from wakescope.clusters.space import Space
+from wakescope.matching.neighbours import nearest_others
 from wakescope.settings.clusters import ClusterSettings
 
 
@@ -14,7 +15,7 @@ def hierarchy(space: Space) -> list[np.ndarray]:
     levels = [_link(space.neighbours(1, "cosine")[1])]
     while (count := levels[-1].max() + 1) > 1:
         members = sparse.csr_array((np.ones(len(space)), (levels[-1], np.arange(len(space)))))
-        merged = _link(nearest_neighbours(members @ space.vectors, 1, "cosine")[1])  # a sum points as its mean does
+        merged = _link(nearest_others(members @ space.vectors, 1, "cosine")[1])  # a sum points as its mean does
         if merged.max() == 0 or count - (merged.max() + 1) <= 1:
             break
         levels.append(merged[levels[-1]])

@@ -11,7 +11,7 @@ from wakescope.clusters.names import example_text
 from wakescope.geo.frame import LocalFrame
 from wakescope.report.charts import draw_chart
 from wakescope.report.section import Section
-from wakescope.report.sections.behaviour_results import BehaviourResults, shap_by_cluster
+from wakescope.report.sections.behaviour_results import BehaviourResults
 from wakescope.report.style import GROUP_COLOURS, PALETTE
 from wakescope.ship_types import SHIP_GROUPS
 
@@ -53,7 +53,7 @@ def overview(results: BehaviourResults) -> pl.DataFrame:
 
 def add_cards(section: Section, results: BehaviourResults) -> None:
     typical = results.typical.select("segment_id").join(results.named, on="segment_id", maintain_order="left")
-    effects = None if results.shap is None else shap_by_cluster(results.of_named(results.shap))
+    effects = None if results.importance is None else results.of_named(results.importance)
     for cluster in results.shown:
         segments, examples = results.behaviours.filter(cluster=cluster), typical.filter(cluster=cluster)
         vessels = segments["mmsi"].n_unique()

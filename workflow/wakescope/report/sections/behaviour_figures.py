@@ -10,12 +10,7 @@ from matplotlib.figure import Figure
 
 from wakescope.clusters.behaviour_map import NOISE
 from wakescope.report.charts import chart_lon, draw_chart
-from wakescope.report.sections.behaviour_results import (
-    METHOD_TITLES,
-    MOST_CLUSTERS,
-    BehaviourResults,
-    shap_by_cluster,
-)
+from wakescope.report.sections.behaviour_results import METHOD_TITLES, MOST_CLUSTERS, BehaviourResults
 from wakescope.report.style import PALETTE, new_figure
 
 RADAR_AXES = {
@@ -34,32 +29,17 @@ CELLS_PER_INCH = 40
 RISK_COLOURS = LinearSegmentedColormap.from_list("risk", ["#b5cde0", "#E69F00", "#b33000", "#400000"])
 
 
-def global_importance(shap: pl.DataFrame, profiles: pl.DataFrame) -> pl.DataFrame:
-    """Clusters are explained about equally often, so each is weighted by its size."""
-    size = pl.col("pool_segments")
-    return (
-        shap_by_cluster(shap)
-        .join(profiles, on=["representation", "method", "cluster"], maintain_order="left")
-        .group_by("representation", "method", "feature", maintain_order=True)
-        .agg((pl.col("importance") * size).sum() / size.sum())
-        .sort("importance", descending=True, maintain_order=True)
-    )
-
-
-def shap_figure(shap: pl.DataFrame, profiles: pl.DataFrame) -> Figure:
+def shap_figure(importance: pl.DataFrame) -> Figure:
     """For one representation, a row for each method: its leading features overall, and in each cluster."""
-    methods = shap["method"].unique(maintain_order=True)
+    methods = importance["method"].unique(maintain_order=True)
     figure, grid = new_figure(len(methods), 2, size_in=(11, 3 * len(methods)), width_ratios=(1, 3), squeeze=False)
     for (bars, heat), method in zip(grid, methods, strict=True):
-        top = global_importance(shap.filter(method=method), profiles).head(TOP_FEATURES)
-        bars.barh(top["feature"], top["importance"])
+        own = importance.filter(method=method)
+        features = own.unique("feature", maintain_order=True)
+        top = features.sort("overall_importance", descending=True, maintain_order=True).head(TOP_FEATURES)
+        bars.barh(top["feature"], top["overall_importance"])
         bars.set(ylim=(top.height - 0.5, -0.5), title=f"{METHOD_TITLES[method]}: mean |SHAP|")
-        cells = (
-            shap_by_cluster(shap.filter(method=method))
-            .sort("cluster")
-            .pivot("feature", index="cluster", values="importance")
-        )
-        cells = cells.head(MOST_CLUSTERS)
+        cells = own.sort("cluster").pivot("feature", index="cluster", values="importance").head(MOST_CLUSTERS)
         image = heat.imshow(cells.select(top["feature"].to_list()).to_numpy().T, aspect="auto", vmin=0)
         heat.set_xticks(range(cells.height), cells["cluster"], fontsize=7, rotation=90 * (cells.height > 30))
         heat.set(yticks=[], title="in each cluster that was explained")

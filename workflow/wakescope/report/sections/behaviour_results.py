@@ -35,6 +35,7 @@ class BehaviourResults:
     risk: pl.DataFrame
     umap: pl.DataFrame
     shap: pl.DataFrame | None
+    importance: pl.DataFrame | None
     recovery: pl.DataFrame | None
     name_messages: list[str]
     store: SegmentStore
@@ -78,10 +79,3 @@ class BehaviourResults:
         steps = np.linspace(0, last, points, axis=1).round().astype(int)
         lon, lat = (np.take_along_axis(self.store.raw(rows, column), steps, axis=1) for column in ("lon", "lat"))
         return lon, lat
-
-
-def shap_by_cluster(shap: pl.DataFrame) -> pl.DataFrame:
-    """For each cluster and feature: `importance`, the mean absolute SHAP value, and `effect`, the mean."""
-    return shap.group_by("representation", "method", "cluster", "feature", maintain_order=True).agg(
-        importance=pl.col("shap").abs().mean(), effect=pl.col("shap").mean()
-    )

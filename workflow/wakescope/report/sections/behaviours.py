@@ -157,10 +157,11 @@ def _add_explanations(section: Section, results: BehaviourResults, settings: Clu
         caption = f"UMAP of '{name}' by each segment's features."
         section.figure(f"umap_features_{name}", behaviour_umaps.by_feature(members), caption, folded=True)
         if results.shap is not None and (shap := results.shap.filter(representation=name)).height:
+            assert results.importance is not None
             budget = settings.shap
             section.figure(
                 f"shap_{name}",
-                shap_figure(shap, profiles),
+                shap_figure(results.importance.filter(representation=name)),
                 f"Kernel SHAP on '{name}': how far each feature moves a segment's membership of its own cluster (0 to"
                 f" 1). An estimate from {shap['segment_id'].n_unique()} segments, each with {budget.coalitions} sets of"
                 f" features against {budget.background} random other{'s' * (budget.background > 1)}.",

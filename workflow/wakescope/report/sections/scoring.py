@@ -14,7 +14,7 @@ from wakescope.report.voyage_charts import comparison_figure, overview_figure
 from wakescope.scoring.anomaly import ALARM_PERCENTILE, FEWEST_FOR_ALARM
 from wakescope.scoring.card import score_lines
 from wakescope.scoring.description import PATH_POINTS
-from wakescope.scoring.measures import planted_measures, with_planted
+from wakescope.scoring.measures import Planted
 from wakescope.scoring.model import Model
 from wakescope.scoring.scores import Scores
 from wakescope.scoring.similar import SegmentIndex, archived_copies
@@ -33,8 +33,8 @@ def write_scoring_report(model: Model, scores: Scores, path: str | Path) -> list
     return section.findings
 
 
-def scoring_section(model: Model, scores: Scores, traffic: str, truth: pl.DataFrame | None = None) -> Section:
-    """`traffic` says which it is, "new" or "test". `truth` is the simulator's table of voyages."""
+def scoring_section(model: Model, scores: Scores, traffic: str, planted: Planted | None = None) -> Section:
+    """`traffic` says which it is, "new" or "test". `planted` is for simulated traffic."""
     section = Section("Unusual traffic", simulated=model.settings.simulated)
     _findings(section, model, scores, traffic)
     _unusual_tracks(section, model, scores)
@@ -43,8 +43,8 @@ def scoring_section(model: Model, scores: Scores, traffic: str, truth: pl.DataFr
     if scores.audit.height:
         audit = scores.audit.group_by("stage", "reason", maintain_order=True).agg(pl.sum("rows"))
         section.table("scored_audit", audit, "What was read, dropped and kept before scoring.", folded=True)
-    if truth is not None:
-        _planted(section, scores, truth, model.settings.scoring.anomaly.method)
+    if planted is not None:
+        _planted(section, planted, model.settings.scoring.anomaly.method)
     _card(section, model)
     return section
 
@@ -128,8 +128,8 @@ def _contradictions(section: Section, voyages: pl.DataFrame) -> None:
         section.table("contradictions", table, "Voyages that move unlike their declared group, the clearest first.")
 
 
-def _planted(section: Section, scores: Scores, truth: pl.DataFrame, method: str) -> None:
-    measures = planted_measures(scores.segments, truth)
+def _planted(section: Section, planted: Planted, method: str) -> None:
+    measures = planted.anomalies
     if measures.is_empty():
         return
     overall = {
@@ -143,11 +143,11 @@ def _planted(section: Section, scores: Scores, truth: pl.DataFrame, method: str)
     section.heading("Planted anomalies")
     caption = "ROC AUC against normal segments (0.5 is chance), and the shares of planted and normal segments above 99."
     section.table("planted_anomalies", measures, caption)
-    voyages = with_planted(scores.voyages, truth).drop_nulls("ship_group")
-    flags = voyages.group_by(pl.col("planted").eq_missing("false_type").alias("type is false")).agg(
-        voyages=pl.len(), flagged=pl.sum("contradicts")
+    section.table(
+        "planted_types",
+        planted.types.rename({"false_type": "type is false"}),
+        "Voyages flagged as contradicting their declared type.",
     )
-    section.table("planted_types", flags.sort("type is false"), "Voyages flagged as contradicting their declared type.")
 
 
 def _card(section: Section, model: Model) -> None:
