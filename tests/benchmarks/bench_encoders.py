@@ -1,4 +1,4 @@
-"""The training loop against a plain eager float32 loop over torch's stock layers, then `quick` beside full size.
+"""The training loop against a plain eager float32 loop, then `quick` beside full size.
 
 With a GPU it times that instead of the CPU. The two sizes learn from the built-in harbour, or from the run in the
 folder given as an argument (`results/<name>`).
@@ -14,7 +14,6 @@ import torch
 
 from tests.benchmarks.measure import show, timed
 from tests.encoders.made_up import OBJECTIVE, TRAINING, MadeUpStore, config_of
-from tests.encoders.stock import stock_autoencoder
 from tests.running import run_workflow
 from tests.segments.stores import random_store
 from wakescope.encoders.batches import SegmentLoader, encoder_config
@@ -35,7 +34,7 @@ CPU_STEPS = 300  # of each stage at full size, which would take an hour otherwis
 
 def plain_loop(config, segments):
     """A function that trains on some batches and gives their mean loss. Its data is on the device too."""
-    network = stock_autoencoder(config).to(segments.device)
+    network = Autoencoder(config).to(segments.device)
     optimiser = torch.optim.RAdam(network.parameters(), lr=FULL["learning_rate"])
 
     def epoch(order):

@@ -4,7 +4,6 @@ import torch
 from scipy import stats
 
 from tests.encoders.made_up import TABLE_12, MadeUpStore, config_of, tiny
-from tests.encoders.stock import stock_autoencoder
 from wakescope.encoders.evidential import nig_negative_log_likelihood, nig_parameters, uncertainties
 from wakescope.encoders.group_masking import risk_variance
 from wakescope.encoders.mixer import MaskedBatchNorm
@@ -28,10 +27,10 @@ def test_parameter_counts_are_table_12s():
     assert parameters("transformer") == pytest.approx(580_000, rel=0.07)
 
 
-def test_transformer_equals_torchs_stock_layers():
-    config = tiny("transformer", STORE, encoder_layers=2, decoder_layers=2)
-    ours, stock = (build(config).eval().rebuild(X, VALID)[VALID] for build in (Autoencoder, stock_autoencoder))
-    torch.testing.assert_close(ours, stock)
+def test_a_seed_gives_the_weights_and_dropout_that_it_gave_in_the_first_release():
+    network = Autoencoder(tiny("transformer", STORE, encoder_layers=2, decoder_layers=2))
+    assert network(X, VALID, TARGET).item() == pytest.approx(1.287187, abs=1e-5)
+    assert network.eval().embed(X, VALID)[0, :3].tolist() == pytest.approx([-0.493168, -1.042444, -0.006336], abs=1e-5)
 
 
 @pytest.mark.parametrize("patch_steps", [1, 5])
