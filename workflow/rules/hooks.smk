@@ -21,6 +21,7 @@ def wanted_outputs():
         "scored": NEW_TRAFFIC,
         "encoders/uncertainty.parquet": "eae" in settings.encoders,
         "clusters/shap.parquet": settings.clustering.explained,
+        "clusters/importance.parquet": settings.clustering.explained,
         "clusters/recovery.parquet": settings.simulated,
     }
     return {
