@@ -33,7 +33,7 @@ RUNS = {
     "positions": ["positions"],
     "tracks and stops": ["tracks"],
     "encounters": ["encounters"],
-    "split, density and features": [f"results/bench/features/{DAY}.parquet"],
+    "split, density and features": [f"results/bench/work/batches/features/{DAY}_{DAY}.json"],
     "segments": ["features"],
     "GIS files": ["export_tracks", "export_encounters", "export_density"],
     "the report's sections": ["report_traffic", "report_encounters"],

@@ -61,7 +61,7 @@ def disk_mb(*paths):
 def main(days, folder):
     results = folder / "results/scale"
     with timed() as first_part:
-        run_workflow(folder, config(days), "results/scale/work/ais/days.json")
+        run_workflow(folder, config(days), "results/scale/work/batches/batches.json")
     with timed() as planning:
         run_workflow(folder, config(days), "--dry-run", "report")
     with timed() as rest:

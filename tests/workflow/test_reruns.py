@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from tests.running import ROOT, run_workflow
-from tests.workflow.tiny import TINY, assert_same_tables, fingerprint, rules_run
+from tests.workflow.tiny import TINY, assert_same_tables, days_made, fingerprint, rules_run
 
 pytestmark = pytest.mark.slow
 
@@ -48,20 +48,21 @@ def test_one_encoders_setting_reruns_no_other_and_no_preprocessing(folder):
     assert not PREPROCESSING & set(rules_run(output))
 
 
-def test_an_edit_to_library_code_reruns_its_stage_and_a_comment_nothing(folder, tmp_path):
+def test_an_edit_to_library_code_reruns_its_stage_and_a_comment_or_an_unused_constant_nothing(folder, tmp_path):
     root = tmp_path / "checkout"
     for name in ("workflow", "scripts", "envs", "profiles"):
         shutil.copytree(ROOT / name, root / name, ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(ROOT / "Snakefile", root)
-    for path in (root / "workflow/wakescope/tracks/splitting.py", root / "scripts/clean_tracks.py"):
-        path.write_text(path.read_text() + "# A comment.\n")
-    assert rules_run(run_workflow(folder, TINY, "--dry-run", root=root)) == []
+    for path in (root / "workflow/wakescope/storage/records.py", root / "workflow/wakescope/tracks/build.py"):
+        path.write_text(path.read_text() + "# A comment.\nUNUSED = 1\n")
+    assert rules_run(run_workflow(folder, TINY, root=root)) == []
 
-    with (root / "workflow/wakescope/tracks/splitting.py").open("a") as module:
-        module.write("UNUSED = 1\n")
-    rules = rules_run(run_workflow(folder, TINY, "--dry-run", root=root))
-    assert rules.count("clean_tracks") == 3
+    with (root / "workflow/wakescope/tracks/build.py").open("a") as module:
+        module.write("BATCH_POINTS += 1\n")
+    rules = rules_run(run_workflow(folder, TINY, "tracks", root=root))
+    assert "clean_tracks" in rules
     assert not {"decode_ais", "clean_positions"} & set(rules)
+    assert len(days_made(folder / "results/tiny", "clean_tracks")) == 3
 
 
 def test_every_rule_of_the_run_can_be_forced_by_name(tiny_run, folder):
@@ -102,8 +103,8 @@ def test_a_file_added_or_removed_touches_only_its_days(tiny_run, tmp_path):
     two_days = shutil.copytree(results, tmp_path / "two_days")
 
     shutil.copy(third, tmp_path / "ais")
-    output = run_workflow(tmp_path, config, "tracks")
-    assert set(re.findall(r"wildcards: day=(\S+)", output)) == {day_of(third)}
+    run_workflow(tmp_path, config, "tracks")
+    assert days_made(results, "clean_positions") == [day_of(third)]
     decoding = "".join(path.read_text() for path in (results / "logs/decode_ais").rglob("*.log"))
     assert [file.name in decoding for file in (first, second, third)] == [False, False, True]
     assert pl.read_parquet(results / f"tracks/{day_of(third)}.parquet").height > 0

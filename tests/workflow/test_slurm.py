@@ -21,7 +21,8 @@ def test_a_run_through_slurm_gives_the_tables_of_a_local_run(tiny_run, tmp_path)
         queue = subprocess.check_output([*inside, "squeue", "--noheader", "--states=all", "--format=%T %b"], text=True)
 
     submissions = [line.split() for line in queue.splitlines()]
-    assert 20 < len(submissions) < len(rules_run(run.stdout)) - 8, "days share submissions"
+    assert len(submissions) > 20
+    assert rules_run(run.stdout).count("clean_tracks") == 1, "days share a submission"
     assert {tuple(submission) for submission in submissions} == {("COMPLETED", "N/A")}, "no GPU was asked for"
     local = tiny_run / "results/tiny"
     assert_same_tables(tmp_path / "results/tiny", local, at_least=len(users_tables(local)))

@@ -38,6 +38,12 @@ def rules_run(output):
     return re.findall(r"^\s*(?:local)?(?:rule|checkpoint) (\w+):$", output, flags=re.MULTILINE)
 
 
+def days_made(results, rule):
+    """The days that the latest job of a daily rule made, by its log."""
+    logs = sorted((Path(results) / "logs" / rule).glob("*.log"), key=lambda path: path.stat().st_mtime_ns)
+    return re.findall(r"Making ([\d-]+):", logs[-1].read_text()) if logs else []
+
+
 def users_tables(results):
     return {
         str(path.relative_to(results)): path
