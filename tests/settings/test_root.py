@@ -81,3 +81,9 @@ def test_a_repeated_key_is_refused_with_both_lines(tmp_path):
 
 def test_the_reference_is_in_step_with_the_settings():
     assert (ROOT / "docs/settings.md").read_text(encoding="utf-8") == settings_reference(), "run `make docs`"
+
+
+@pytest.mark.parametrize("asked", [lambda group: group.plain("typo"), lambda group: group.plain(without=["typo"])])
+def test_a_rule_cannot_ask_for_a_setting_that_does_not_exist(asked):
+    with pytest.raises(KeyError, match="typo"):
+        asked(load_settings(LEAST).tracks)

@@ -22,7 +22,7 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
 
 
 def test_a_folder_is_replaced_whole_and_a_killed_try_is_cleared(tmp_path):
-    (tmp_path / ".model.partial-killed").mkdir()
+    (tmp_path / ".model.partial/killed").mkdir(parents=True)
     for name in ("first", "second"):
         with atomic_folder(tmp_path / "model") as partial:
             (partial / name).touch()

@@ -17,7 +17,7 @@ def test_the_demo_ends_with_its_report_and_the_winners_extras(tmp_path):
     assert run.returncode == 0, run.stdout[-6000:]
     results = tmp_path / "results/harbour"
     scores = pl.read_parquet(results / "encoders/scores.parquet")
-    assert {"gmae_rex", "mae", "dae", "eae", "tcn", "limo"} <= set(scores["model"])
+    assert {"gmae_rex", "dae", "eae", "transformer", "tcn", "list"} <= set(scores["model"])
     assert {"probe", "finetune", "scratch", "untrained"} <= set(scores["stage"])
     assert set(scores["feature_set"]) >= {"debiased", "motion"}
     assert pl.read_parquet(results / "scored/voyages.parquet").height > 0

@@ -1,10 +1,9 @@
 """Outputs appear whole or not at all."""
 
-import glob
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -33,11 +32,13 @@ def atomic_folder(path: str | Path) -> Iterator[Path]:
 @contextmanager
 def _scratch_beside(path: Path) -> Iterator[Path]:
     # Clear what killed tries left. The name is this try's own, so a survivor of one cannot publish our half.
-    for leftover in path.parent.glob(f".{glob.escape(path.name)}.partial-*"):
-        shutil.rmtree(leftover, ignore_errors=True)
-    scratch = path.with_name(f".{path.name}.partial-{uuid.uuid4().hex[:8]}")
+    tries = path.with_name(f".{path.name}.partial")
+    shutil.rmtree(tries, ignore_errors=True)
+    scratch = tries / uuid.uuid4().hex[:8]
     scratch.mkdir(parents=True)
     try:
         yield scratch
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+        with suppress(OSError):
+            tries.rmdir()
