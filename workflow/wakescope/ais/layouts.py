@@ -47,7 +47,7 @@ DMA_ROW = re.compile(r'^"?\d\d/\d\d/\d{4} \d\d:\d\d:\d\d"?([;,])"?(Class [AB]|Ba
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     recognise: Callable[[set[str]], bool]  # from the keys of the column names
     columns: Mapping[str, str] = field(default_factory=dict)  # those without an obvious name
     is_utc: bool = False
@@ -57,18 +57,18 @@ class Layout:
 
 
 LAYOUTS = {
-    "dma": Layout(
+    "dma": TableLayout(
         lambda keys: {"typeofmobile", "timestamp"} <= keys,
         columns={"to_bow": "a", "to_stern": "b", "to_port": "c", "to_starboard": "d"},
         is_utc=True,
         date_order="day_first",
     ),
-    "noaa": Layout(lambda keys: "basedatetime" in keys, is_utc=True, negative_cog_offset=409.6),
-    "plain": Layout(lambda _: True, may_count_to_360=True),
+    "noaa": TableLayout(lambda keys: "basedatetime" in keys, is_utc=True, negative_cog_offset=409.6),
+    "plain": TableLayout(lambda _: True, may_count_to_360=True),
 }
 
 
-def recognise(names: Sequence[str]) -> Layout:
+def recognise(names: Sequence[str]) -> TableLayout:
     keys = {name_key(name) for name in names}
     return next(layout for layout in LAYOUTS.values() if layout.recognise(keys))
 

@@ -43,10 +43,10 @@ def batch_span(name: str) -> tuple[date, date]:
 class Day:
     """One day's work. The keys are the names of the rule's inputs and outputs."""
 
-    date: date
     input: dict[str, str]
     around: dict[str, dict[date, str]]  # its files with those of the days on either side that the rule was given
     output: dict[str, Path]
+    date: date
 
 
 def stale_days(inputs: Any, outputs: Any, params: Any, around: tuple[str, ...] = ()) -> Iterator[Day]:
@@ -79,7 +79,7 @@ def stale_days(inputs: Any, outputs: Any, params: Any, around: tuple[str, ...] =
             logging.getLogger("wakescope").info("Making %s: %s", day, reason)
             receipts.tear_up(main)
             beside = {name: {on: entry.file for on, entry in near[name].items()} for name in near}
-            yield Day(day, {name: beside[name][day] for name in near}, beside, files)
+            yield Day({name: beside[name][day] for name in near}, beside, files, day)
             receipts.write(main, made_from, others)
         stamp = receipts.stamp(main)
         for name, file in files.items():
