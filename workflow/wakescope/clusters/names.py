@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 
 import polars as pl
@@ -13,10 +13,11 @@ from wakescope.errors import InputError
 from wakescope.readers.headers import name_key
 from wakescope.readers.times import parse_times
 from wakescope.readers.user_tables import find_column, read_user_table
+from wakescope.segments.lookup import segments_at
+from wakescope.storage.tables import TIMESTAMP
 
 SETTING = "Setting `clustering.names`"
 MAX_EXAMPLES = 5000
-LONGEST_STEP = timedelta(seconds=60)
 EXAMPLE = r"(?i)^(?:mmsi\s*)?(?<mmsi>[0-9]{1,9})\s+at\s+(?<time>.+)$"
 
 
@@ -89,18 +90,22 @@ def read_names(path: str | Path) -> list[Entry]:
 def attach_names(
     entries: list[Entry], segments: pl.DataFrame, descriptions: dict[int, str] | None = None
 ) -> tuple[dict[int, str], list[str]]:
-    """Each cluster's name, and a message for whatever did not fit. `segments` has mmsi, start, end and cluster."""
+    """Each cluster's name, and a message for whatever did not fit. `segments` has a `cluster` for each."""
     claims: dict[int, list[str]] = {}
     messages = []
-    ships = segments.filter(pl.col("mmsi").is_in([mmsi for entry in entries for mmsi, _ in entry.examples]))
+    examples = [example for entry in entries for example in entry.examples]
+    held = segments_at(segments, pl.DataFrame(examples, {"mmsi": pl.Int64, "at": TIMESTAMP}, orient="row"))
+    clusters_of: dict[tuple[int, datetime], set[int]] = {example: set() for example in examples}
+    for moment, cluster in zip(held["moment"], segments["cluster"].gather(held["segment"]), strict=True):
+        clusters_of[examples[moment]].add(cluster)
     for entry in entries:
         votes: Counter[int] = Counter()
         for mmsi, time in entry.examples:
-            found = _clusters_at(ships.filter(mmsi=mmsi), time)
+            found = list(clusters_of[mmsi, time])
             example = f'The example {mmsi} at {time:%Y-%m-%d %H:%M:%S} UTC of "{entry.name}"'
-            if found.is_empty():
+            if not found:
                 messages.append(f"{example} is in no segment of this run.")
-            elif found.n_unique() > 1:
+            elif len(found) > 1:
                 messages.append(f"{example} fits two ships that share that MMSI, and is left out.")
             elif found[0] == NOISE:
                 messages.append(f"{example} belongs to no behaviour.")
@@ -133,13 +138,6 @@ def attach_names(
 def escape_formula(name: str | None) -> str | None:
     """A spreadsheet would run a cell that begins like a formula."""
     return f"'{name}" if name and name[0] in "=+@-" else name
-
-
-def _clusters_at(ship: pl.DataFrame, time: datetime) -> pl.Series:
-    """A moment in the step between two segments belongs to the earlier."""
-    near = ship.filter(pl.col("start") <= time, pl.col("end") > time - LONGEST_STEP)
-    holds = near["end"] >= time
-    return (near.filter(holds) if holds.any() else near)["cluster"]
 
 
 def _without_figures(description: str) -> list[str]:
