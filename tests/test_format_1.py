@@ -98,7 +98,7 @@ def test_a_store_shows_its_step(results, tmp_path, step_s):
     folder = shutil.copytree(results / "work/segments", tmp_path / "segments")
     store = SegmentStore.open(folder)
     if step_s != 5:  # as `tracks.step_s` would have left the clock
-        values = np.array(store.arrays.values)
+        values = store.arrays.take_values(np.arange(len(store)), slice(None))
         values[:, column_order(2)[0].index("hour_of_day")] = 23 + np.arange(store.steps) * step_s / 3600
         values.tofile(folder / "values.bin")
     assert SegmentStore.open(folder).step_s == step_s

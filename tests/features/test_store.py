@@ -20,9 +20,10 @@ from tests.features.made_up import (
     track,
     tracks_of,
 )
+from tests.segments.stores import random_store
 from wakescope.errors import InputError
 from wakescope.features.layout import Scaler
-from wakescope.features.store import SegmentStore, finish_store
+from wakescope.features.store import SegmentArrays, SegmentStore, finish_store
 from wakescope.features.table import FEATURE_SETS, FEATURES, features_of
 from wakescope.maps.grids import Grids
 from wakescope.maps.shapes import Shapes
@@ -182,16 +183,34 @@ def test_slices_and_added_days_leave_segments_as_they_were(run, tmp_path, monkey
     assert np.array_equal(longer.store.raw(rows, "dist_0"), run.store.raw(rows, "dist_0"), equal_nan=True)
 
 
+def in_memory(store):
+    rows = np.arange(len(store))
+    values, codes = store.arrays.take_values(rows, slice(None)), store.arrays.take_codes(rows, slice(None))
+    return SegmentArrays(values, codes, np.array(store.arrays.lengths))
+
+
+def test_columns_without_a_value_take_no_room_and_read_back_as_missing(tmp_path):
+    made = random_store(50, steps=10)
+    values = made.arrays.values
+    values[np.random.default_rng(0).random(values.shape[:2]) < 0.5] = np.nan
+    values[3], values[-1, -5:], values[4, :, 7:] = np.nan, np.nan, np.nan
+    for rows in (slice(0, 20), slice(0, 0), slice(20, 50)):
+        SegmentArrays(*(array[rows] for array in vars(made.arrays).values())).append_to(tmp_path)
+    finish_store(tmp_path, made.scaler, 50)
+    np.testing.assert_array_equal(in_memory(SegmentStore.open(tmp_path)).values, values)
+    assert (tmp_path / "values.bin").stat().st_size < 0.55 * values.nbytes
+
+
 def test_reading_a_whole_store_leaves_it_out_of_memory(run, tmp_path):
-    copies = 20
+    copies, arrays = 30, in_memory(run.store)
     for _ in range(copies):
-        run.store.arrays.append_to(tmp_path)
+        arrays.append_to(tmp_path)
     finish_store(tmp_path, run.store.scaler, copies * len(run.store))
     store = SegmentStore.open(tmp_path)
     speeds = store.raw(np.arange(len(store)), "speed")
     np.testing.assert_array_equal(speeds, np.tile(run.store.raw(np.arange(len(run.store)), "speed"), (copies, 1)))
     (mapped,) = (part for part in psutil.Process().memory_maps() if part.path == str(tmp_path / "values.bin"))
-    assert mapped.rss < store.arrays.values.nbytes / 4
+    assert mapped.rss < (tmp_path / "values.bin").stat().st_size / 4
 
 
 def test_a_store_that_was_cut_short_is_a_plain_message(tmp_path):

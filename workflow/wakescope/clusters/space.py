@@ -41,7 +41,7 @@ class Space:
         metrics = get_args(Metric) if len(self) > 1 else ()
         for metric in metrics:
             distances, rows = self.neighbours(SEARCHED_NEIGHBOURS, metric)
-            arrays |= {f"{metric}_distances": distances.copy(), f"{metric}_rows": rows.copy()}
+            arrays |= {f"{metric}_distances": distances.copy(), f"{metric}_rows": rows.astype(np.int32, order="C")}
         with atomic_folder(folder) as partial:
             (partial / "space.safetensors").write_bytes(save(arrays))
             write_record({"metrics": metrics}, partial / "space.json")
