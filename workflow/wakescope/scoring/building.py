@@ -11,7 +11,7 @@ import polars as pl
 
 from wakescope.ais.vessels import list_vessels, read_register
 from wakescope.clusters.behaviour_map import BehaviourMap
-from wakescope.features.day_split import PARTS
+from wakescope.features.day_split import PARTS, STRAY
 from wakescope.features.density import Density
 from wakescope.features.store import SegmentStore
 from wakescope.geo.boxes import Box, bounds_of
@@ -112,7 +112,8 @@ def _with_register(vessels: pl.DataFrame, register: str | None) -> pl.DataFrame:
 
 
 def _reach(archive: pl.LazyFrame, features: FeatureSettings) -> Box:
-    """The area of a run that set none: wherever it has segments, and their neighbours."""
+    """The area of a run that set none: wherever it has segments but for those of strays, and their neighbours."""
+    archive = archive.filter(pl.col("split") != STRAY)
     lon, lat = (paths.to_numpy().ravel() for paths in archive.select("path_lon", "path_lat").collect())
     west, south, east, north = (
         round(edge, 4) for edge in bounds_of(lon, lat, features.neighbours.radius_m + features.density.margin_m)
