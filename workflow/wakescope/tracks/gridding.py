@@ -20,6 +20,9 @@ from wakescope.tracks.stops import describe_stops
 
 BATCH_POINTS = 1_000_000  # fixes and interpolated points in memory at once
 
+# Under a centimetre. The digits beyond are noise that does not compress, and a quarter of the file.
+UNITS_PER_DEGREE = 2**24
+
 
 class DayGridder:
     def __init__(self, day: date, shapes: Shapes, settings: TrackSettings) -> None:
@@ -101,6 +104,8 @@ class DayGridder:
             return between_angles(sent_deg[before], sent_deg[after], share)
 
         lon, lat = to_degrees(grid.xyz)
+        if self._settings.method != "paper":
+            lon, lat = (np.rint(degrees * UNITS_PER_DEGREE) / UNITS_PER_DEGREE for degrees in (lon, lat))
         columns = {
             "timestamp": timestamps(grid.time_s, self._day),
             "lon": lon,
