@@ -1,55 +1,78 @@
-"""One row for each meeting of two ships, joined from its fragments, also across midnight."""
+"""One row for each meeting of two ships, joined from its fragments, also across midnight, and ranked."""
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, time, timedelta
 
 import polars as pl
 
+from wakescope.encounters.severity import FINAL_SEVERITY, TELLING_FIRST
 from wakescope.settings.features import EncounterSettings
+from wakescope.storage.parts import read_parts
 
 PAIR = ("mmsi", "mmsi_other")
-FIRST_COLUMNS = (*PAIR, "start", "end", "timestamp", "lon", "lat", "closest_m", "peak_risk", "kind", "give_way_mmsi")
+FIRST_COLUMNS = (
+    *(*PAIR, "start", "end", "timestamp", "lon", "lat"),
+    *("closest_m", "uncertainty_m", "severity", "peak_risk", "kind", "give_way_mmsi"),
+)
+# A stopped ship is met only close by. While it waits for the other to come up, their meeting goes on.
+STOP_LINGERS_S = 1200
 
 
-def join_days(
-    days: Iterable[tuple[date, pl.DataFrame]], settings: EncounterSettings, step_s: float
-) -> Iterator[pl.DataFrame]:
+def join_days(days: Iterable[tuple[date, pl.DataFrame]], settings: EncounterSettings) -> Iterator[pl.DataFrame]:
     """Encounters from each day's fragments, in order of days. Only those that may still go on are kept waiting."""
     waiting: list[pl.DataFrame] = []
     for day, fragments in days:
-        joined = _join(pl.concat([*waiting, fragments]), settings, step_s)
+        lingers = pl.duration(seconds=(pl.col("ships_stopped") > 0) * STOP_LINGERS_S)
+        fragments = fragments.with_columns(
+            opens=pl.col("start") - lingers,
+            closes=pl.col("end") + lingers + pl.duration(seconds="step_s") + timedelta(seconds=settings.max_gap_s),
+        )
+        joined = _join(pl.concat([*waiting, fragments]))
         midnight = datetime.combine(day + timedelta(days=1), time(), UTC)
-        may_go_on = pl.col("end") >= midnight - timedelta(seconds=settings.max_gap_s + step_s)
+        may_go_on = pl.col("closes") >= midnight - timedelta(seconds=STOP_LINGERS_S)
         waiting = [joined.filter(may_go_on)]
         yield _finish(joined.filter(~may_go_on), settings)
     yield from (_finish(rest, settings) for rest in waiting)
 
 
-def _join(fragments: pl.DataFrame, settings: EncounterSettings, step_s: float) -> pl.DataFrame:
-    break_length = pl.col("start") - pl.col("end").cum_max().shift().over(PAIR)
-    begins = (break_length > timedelta(seconds=settings.max_gap_s + step_s)).fill_null(True)
+def with_rank(encounters: pl.LazyFrame) -> Iterator[pl.DataFrame]:
+    """The same rows, in parts, with `rank`. Only the severities are in memory at once. Ties keep their order."""
+    ranks = encounters.select(pl.col("severity").rank("ordinal", descending=True)).collect().to_series()
+    done = 0
+    for part in read_parts(encounters):
+        yield part.insert_column(len(PAIR), ranks.slice(done, part.height).cast(pl.Int64).alias("rank"))
+        done += part.height
+
+
+def _join(fragments: pl.DataFrame) -> pl.DataFrame:
+    begins = (pl.col("opens") > pl.col("closes").cum_max().shift().over(PAIR)).fill_null(True)
     return (
-        fragments.sort(*PAIR, "start", "end", "closest_m")
+        fragments.lazy()
+        .sort(*PAIR, "opens", "closes", "closest_m")
         .with_columns(meeting=begins.cum_sum())
         .with_columns(
-            pl.col("start").min().over("meeting"),
-            pl.col("end", "peak_risk", "attended").max().over("meeting"),
+            pl.col("start", "opens", "ships_stopped").min().over("meeting"),
+            pl.col("end", "closes", "peak_risk", "attended").max().over("meeting"),
             pl.col("together_s").sum().over("meeting"),
         )
-        .sort("meeting", "closest_m", "timestamp", maintain_order=True)
+        .sort("meeting", *TELLING_FIRST, maintain_order=True)
         .filter(pl.col("meeting").is_first_distinct())
         .drop("meeting")
+        .collect()
     )
 
 
 def _finish(meetings: pl.DataFrame, settings: EncounterSettings) -> pl.DataFrame:
-    closest = pl.col("timestamp")
     return (
-        meetings.with_columns(
-            closest.clip("start", "end"),
+        meetings.lazy()
+        .filter(pl.col("ships_stopped") < 2)  # neighbours that never moved have not met
+        .with_columns(
+            start=pl.min_horizontal("start", "timestamp"),
+            end=pl.max_horizontal("end", "timestamp"),
             together=(pl.col("together_s") >= settings.together_s) | pl.col("attended"),
-            passed=closest.is_between("start", "end", closed="none") & ~pl.col("unseen"),
         )
-        .select(*FIRST_COLUMNS, pl.exclude(*FIRST_COLUMNS, "unseen"))
+        .with_columns(severity=FINAL_SEVERITY.cast(pl.Float32))
+        .select(*FIRST_COLUMNS, pl.exclude(*FIRST_COLUMNS, "opens", "closes", "step_s", "ships_stopped"))
         .sort("start", *PAIR)
+        .collect()
     )

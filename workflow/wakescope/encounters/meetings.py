@@ -1,111 +1,98 @@
-"""Fragments of encounters: what one slice of one day shows of each meeting of two ships."""
+"""Fragments of encounters: what one day shows of each meeting of two ships."""
 
 from collections.abc import Iterator
+from datetime import date
 
 import numpy as np
 import polars as pl
 
-from wakescope.encounters.colreg import classify
-from wakescope.geo.boxes import wrap_lon
+from wakescope.encounters.halts import Halts
+from wakescope.encounters.legs import Legs, Pairs
+from wakescope.encounters.passings import describe_passings, timestamps
+from wakescope.encounters.search import find_spans, reach_m
+from wakescope.encounters.severity import TELLING_FIRST
 from wakescope.geo.relative_motion import Array, collision_risk
 from wakescope.settings.features import EncounterSettings, RiskSettings
-from wakescope.storage.tables import TIMESTAMP
-from wakescope.tracks.pair_search import close_pairs
-from wakescope.tracks.scene import MeetingScene
+from wakescope.tracks.ranges import batches, expand
 
-SEARCH_ROUNDS = 16  # each leaves two thirds of a step: a hundredth of a second in the end
+STEPS_AT_ONCE = 300_000
+# An approach is over once the ships close more slowly than this. They may still creep nearer, as after a collision.
+CREEPING_M_S = 0.25
+CLOSE_PASSING_M = 500
 
 
 def find_fragments(
-    tracks: pl.LazyFrame, vessels: pl.DataFrame, settings: EncounterSettings, risk: RiskSettings
+    day: date,
+    tracks: pl.LazyFrame,
+    stops: pl.DataFrame,
+    vessels: pl.DataFrame,
+    settings: EncounterSettings,
+    risk: RiskSettings,
 ) -> Iterator[pl.DataFrame]:
-    """A fragment is an unbroken run of steps that two tracks spend within the radius."""
-    scene = MeetingScene(tracks, vessels, settings)
-    for pairs in close_pairs(scene, settings.radius_m):
-        own_track, other_track = scene.track_of(pairs.own), scene.track_of(pairs.other)
-        once = np.flatnonzero(scene.mmsi[own_track] < scene.mmsi[other_track])
-        order = once[np.lexsort((pairs.own[once], other_track[once], own_track[once]))]
-        own, other = pairs.own[order], pairs.other[order]
-        begins = np.diff(own, prepend=-2) != 1
-        for track in (own_track[order], other_track[order]):
-            begins |= np.diff(track, prepend=-1) != 0
-        yield _summarise(scene, own, other, np.cumsum(begins) - 1, settings, risk)
+    """A fragment is an unbroken time that two legs spend near each other on this day. At least one table.
+
+    With the neighbouring days in `tracks` and `stops`, a passing at midnight is judged like any other.
+    """
+    legs = Legs(day, tracks, stops, vessels, settings)
+    halts, spans = Halts(legs), find_spans(legs, settings)
+    own, other, start_s, end_s = (column.to_numpy() for column in spans)
+    first_s, last_s = legs.overlap_s(Pairs(own, other, start_s))
+    first_s, last_s = np.maximum(first_s, start_s), np.minimum(last_s, end_s - 1e-3)
+    step_s = legs.pair_step_s(own, other)
+    resting = np.isinf(step_s)  # two stops need one look, which holds for all their time
+    step_s = np.where(resting, np.maximum(np.rint(last_s - first_s), 1), step_s)
+    first_s = np.where(resting, first_s, np.ceil(first_s / step_s) * step_s)
+    count = np.where(resting, last_s >= first_s, np.maximum((last_s - first_s) // step_s + 1, 0)).astype(np.int64)
+    for part in batches(count, STEPS_AT_ONCE):
+        span, number = expand(count[part])
+        span += part.start
+        steps = Pairs(own[span], other[span], first_s[span] + number * step_s[span])
+        yield _summarise(legs, halts, steps, step_s[span], number == 0, settings, risk)
 
 
 def _summarise(
-    scene: MeetingScene, own: Array, other: Array, fragment: Array, settings: EncounterSettings, risk: RiskSettings
+    legs: Legs, halts: Halts, steps: Pairs, step_s: Array, new: Array, settings: EncounterSettings, risk: RiskSettings
 ) -> pl.DataFrame:
-    seen = scene.relative(own, other)
-    step_s, tcpa_s = scene.step_us / 1e6, seen.tcpa_s
-    apart_m = scene.by_heading(seen, own, other).hull_distance_m(0)
-    in_company = (apart_m <= settings.together_m) & (seen.speed_m_s < settings.together_speed_m_s)
-    attends = scene.ships["ship_type"].is_in(settings.attending_types).fill_null(False).to_numpy()
-    alongside = (apart_m <= settings.alongside_m) & (seen.speed_m_s < settings.alongside_speed_m_s)
-    steps = pl.DataFrame(
+    """`new` marks the first step of each span."""
+    seen = legs.relative(steps)
+    tcpa_s, speed_m_s = seen.tcpa_s, seen.speed_m_s
+    # Ships pass closest between two steps, and on a long step they can pass right through the radius.
+    after_s = np.minimum(tcpa_s, np.minimum(step_s, legs.overlap_s(steps)[1] - steps.time_s)).astype(np.float32)
+    nearest_m = seen.antenna_distance_m(after_s * (tcpa_s < step_s))
+    inside = nearest_m <= reach_m(legs, steps.own, steps.other, settings)
+    apart_m = legs.by_heading(seen, steps).hull_distance_m(after_s)
+    in_company = (apart_m <= settings.together_m) & (speed_m_s < settings.together_speed_m_s)
+    alongside = (apart_m <= settings.alongside_m) & (speed_m_s < settings.alongside_speed_m_s)
+    attends = np.isin(legs.ship_type, settings.attending_types)
+    attended = alongside & (attends[steps.own] | attends[steps.other])
+    step_risk = collision_risk(tcpa_s, seen.hull_distance_m(tcpa_s), seen.course_diff_deg, risk)
+
+    begins = (new | ~np.roll(inside, 1))[inside]
+    first, fragment = np.flatnonzero(begins), np.cumsum(begins) - 1
+    steps, step_s, apart_m = steps.take(inside), step_s[inside], apart_m[inside]
+    stopped = legs.stopped[steps.own[first]].astype(np.uint8) + legs.stopped[steps.other[first]]
+    whole = pl.DataFrame(
         {
-            "fragment": fragment,
-            "time": pl.Series(scene.time_us(own)).cast(TIMESTAMP),
-            "apart_m": apart_m,
-            "risk": collision_risk(tcpa_s, seen.hull_distance_m(tcpa_s), seen.course_diff_deg, risk),
-            "company_s": in_company * step_s,
-            "attended": alongside & (attends[scene.track_of(own)] | attends[scene.track_of(other)]),
+            "start": timestamps(steps.time_s[first]),
+            "end": timestamps(np.maximum.reduceat(steps.time_s, first) + step_s[first] * (stopped == 2)),
+            "peak_risk": np.maximum.reduceat(step_risk[inside], first) * (stopped < 2),
+            "together_s": np.add.reduceat(in_company[inside] * step_s, first),
+            "attended": np.logical_or.reduceat(attended[inside], first),
+            "step_s": (step_s[first] * (stopped < 2)).astype(np.uint8),
+            "ships_stopped": stopped,
         }
     )
-    whole = steps.group_by("fragment", maintain_order=True).agg(
-        pl.col("apart_m").min(),
-        start=pl.col("time").min(),
-        end=pl.col("time").max(),
-        peak_risk=pl.col("risk").max(),
-        together_s=pl.col("company_s").sum(),
-        attended=pl.col("attended").any(),
-    )
-    # Ships pass closest between two steps. Only these steps can have it within half a step.
-    near = np.flatnonzero(apart_m - seen.speed_m_s * step_s / 2 <= whole["apart_m"].to_numpy()[fragment])
-    after_s, closest_m = _closest_within(scene, own[near], other[near], step_s / 2)
-    ranked = np.lexsort((closest_m, fragment[near]))
-    best = ranked[np.diff(fragment[near][ranked], prepend=-1) != 0]
-    closest = _describe(scene, own[near[best]], other[near[best]], after_s[best], settings)
-    unseen = _beyond_a_track(scene, own[near[best]], other[near[best]], after_s[best] / (step_s / 2))
-    return closest.hstack(whole.drop("fragment", "apart_m")).with_columns(closest_m=closest_m[best], unseen=unseen)
+    guesses = steps.later(after_s[inside])
+    chosen = _passings(apart_m, guesses.time_s, begins)
+    passings = describe_passings(legs, halts, guesses.take(chosen), settings).with_columns(fragment=fragment[chosen])
+    telling = passings.sort("fragment", *TELLING_FIRST).filter(pl.col("fragment").is_first_distinct())
+    return telling.drop("fragment").hstack(whole)
 
 
-def _beyond_a_track(scene: MeetingScene, own: Array, other: Array, half_steps: Array) -> Array:
-    """Whether the ships were still closing where a track ends, or already parting where one begins."""
-    edges = np.append(scene.first_row, scene.points.sum())
-    at_edge = np.isin(np.stack([own, other]) + (half_steps > 0), edges).any(axis=0)
-    return at_edge & (np.abs(half_steps) > 0.99)
-
-
-def _closest_within(scene: MeetingScene, own: Array, other: Array, reach_s: float) -> tuple[Array, Array]:
-    """When the hulls are closest, and how close. On straight courses their distance is convex in time."""
-    seen = scene.by_heading(scene.relative(own, other), own, other)
-    early, late = (np.full(len(own), limit, np.float32) for limit in (-reach_s, reach_s))
-    for _ in range(SEARCH_ROUNDS):
-        third = (late - early) / 3
-        closing = seen.hull_distance_m(late - third) < seen.hull_distance_m(early + third)
-        early, late = early + third * closing, late - third * ~closing
-    return (early + late) / 2, seen.hull_distance_m((early + late) / 2)
-
-
-def _describe(
-    scene: MeetingScene, own: Array, other: Array, after_s: Array, settings: EncounterSettings
-) -> pl.DataFrame:
-    """The closest point, which is `after_s` from these rows."""
-    own_track, other_track = scene.track_of(own), scene.track_of(other)
-    since_both_began = np.minimum(own - scene.first_row[own_track], other - scene.first_row[other_track])
-    back = np.minimum(since_both_began, round(settings.judge_before_s * 1e6 / scene.step_us))
-    mmsi, mmsi_other = scene.mmsi[own_track], scene.mmsi[other_track]
-    return pl.DataFrame(
-        {
-            "mmsi": mmsi,
-            "mmsi_other": mmsi_other,
-            "timestamp": pl.Series(scene.time_us(own) + np.rint(after_s).astype(np.int64) * 10**6).cast(TIMESTAMP),
-            "lon": wrap_lon(scene.lon(own) + wrap_lon(scene.lon(other) - scene.lon(own)) / 2),
-            "lat": (scene.lat(own) + scene.lat(other)) / 2,
-            "speed": scene.speed[own],
-            "speed_other": scene.speed[other],
-            "rel_speed": scene.relative(own, other).speed_m_s,
-            "time_diff": np.maximum(scene.time_diff[own], scene.time_diff[other]).astype(np.float32),
-            "sizes_known": (scene.hulls.half_length_m[own_track] > 0) & (scene.hulls.half_length_m[other_track] > 0),
-        }
-    ).hstack(classify(scene.relative(own - back, other - back), mmsi, mmsi_other, settings))
+def _passings(apart_m: Array, time_s: Array, begins: Array) -> Array:
+    """The closest step of each fragment, and each close one at which an approach ends."""
+    first, fragment = np.flatnonzero(begins), np.cumsum(begins) - 1
+    closest = np.flatnonzero(apart_m == np.minimum.reduceat(apart_m, first)[fragment])
+    closest = closest[np.diff(fragment[closest], prepend=-1) != 0]
+    closed = (np.roll(apart_m, 1) - apart_m > CREEPING_M_S * (time_s - np.roll(time_s, 1))) & ~begins
+    return np.union1d(closest, np.flatnonzero(closed & ~np.roll(closed, -1) & (apart_m < CLOSE_PASSING_M)))

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wakescope.geo.earth import RADIAN
+from wakescope.geo.boxes import wrap_lon
+from wakescope.geo.earth import RADIAN, east_north_m
 from wakescope.settings.features import RiskSettings
 
 Array = np.ndarray
@@ -20,6 +21,27 @@ def on_circle(angle_deg: Array) -> Array:
 
 def direction_deg(ahead: Array, starboard: Array) -> Array:
     return on_circle(np.arctan2(starboard, ahead) / RADIAN)
+
+
+def short_way_deg(turn_deg: Array) -> Array:
+    """In [-180, 180]."""
+    return turn_deg - 360 * np.rint(turn_deg / 360)
+
+
+def offsets_m(lon: Array, lat: Array, other_lon: Array, other_lat: Array) -> tuple[Array, Array, Array]:
+    """Metres east and north to the other place, and the angle in degrees between the two norths."""
+    east_deg = wrap_lon(other_lon - lon).astype(np.float32)
+    east, north = east_north_m(lat, east_deg, other_lat - lat)
+    return east, north, east_deg * np.sin(lat.astype(np.float32) * RADIAN)
+
+
+class Motion(NamedTuple):
+    """Of a ship's antenna, in degrees and m/s."""
+
+    lon: Array
+    lat: Array
+    speed: Array
+    course: Array
 
 
 class Hull(NamedTuple):
@@ -45,6 +67,21 @@ class Relative:
     course_diff_deg: Array
     own_hull: Hull
     other_hull: Hull
+
+    @classmethod
+    def between(cls, own: Motion, other: Motion, own_hull: Hull, other_hull: Hull) -> "Relative":
+        east, north, convergence_deg = offsets_m(own.lon, own.lat, other.lon, other.lat)
+        cos, sin = np.cos(own.course * RADIAN), np.sin(own.course * RADIAN)
+        course_diff = on_circle(other.course - convergence_deg - own.course)
+        return cls(
+            ahead_m=north * cos + east * sin,
+            starboard_m=east * cos - north * sin,
+            ahead_m_s=other.speed * np.cos(course_diff * RADIAN) - own.speed,
+            starboard_m_s=other.speed * np.sin(course_diff * RADIAN),
+            course_diff_deg=course_diff,
+            own_hull=own_hull,
+            other_hull=other_hull,
+        )
 
     @property
     def dist_m(self) -> Array:

@@ -70,6 +70,9 @@ class FeatureSettings(Group):
 
 class EncounterSettings(Group):
     radius_m: float = setting(2000, "Two ships meet while their antennas are this close.", gt=0, le=50_000)
+    stopped_radius_m: float = setting(
+        200, "A stopped ship is met only this close, beyond the two ships' lengths.", gt=0, le=2000
+    )
     max_gap_s: float = setting(300, "A meeting goes on across a break of up to this long.", ge=0, le=43_200)
     judge_before_s: float = setting(60, "The kind follows the motion this long before the closest point.", ge=0)
     head_on_deg: float = setting(22.5, "Courses this close to opposite are head-on.", gt=0, lt=67.5)
@@ -86,4 +89,4 @@ class EncounterSettings(Group):
     )
     alongside_m: float = setting(30, "Such a boat is together with a ship once their hulls are this close...", ge=0)
     alongside_speed_m_s: float = setting(1.5, "...at a relative speed below this, however briefly.", ge=0)
-    closest_calls: int = setting(25, "How many of the closest calls the report lists.", ge=1, le=400)
+    closest_calls: int = setting(25, "How many encounters the report lists, by rank.", ge=1, le=400)

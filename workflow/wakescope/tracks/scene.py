@@ -3,10 +3,7 @@
 import numpy as np
 import polars as pl
 
-from wakescope.geo.boxes import wrap_lon
-from wakescope.geo.earth import RADIAN, east_north_m
-from wakescope.geo.relative_motion import Array, Hull, Relative, on_circle
-from wakescope.settings.features import EncounterSettings
+from wakescope.geo.relative_motion import Array, Hull, Motion, Relative, offsets_m
 from wakescope.tracks.ranges import starts
 
 UNITS_PER_DEGREE = 1e7  # a centimetre
@@ -59,46 +56,16 @@ class Scene:
         return (self.first_step[track] + rows - self.first_row[track]) * self.step_us
 
     def distance_m(self, own: Array, other: Array) -> Array:
-        east, north, _ = self._offsets(own, other)
+        east, north, _ = offsets_m(self.lon(own), self.lat(own), self.lon(other), self.lat(other))
         return np.sqrt(east**2 + north**2)
 
     def relative(self, own: Array, other: Array) -> Relative:
         """The ships at rows `other`, seen from those at rows `own`."""
-        east, north, convergence_deg = self._offsets(own, other)
-        course = self.course[own]
-        cos, sin = np.cos(course * RADIAN), np.sin(course * RADIAN)
-        course_diff = on_circle(self.course[other] - convergence_deg - course)
-        return Relative(
-            ahead_m=north * cos + east * sin,
-            starboard_m=east * cos - north * sin,
-            ahead_m_s=self.speed[other] * np.cos(course_diff * RADIAN) - self.speed[own],
-            starboard_m_s=self.speed[other] * np.sin(course_diff * RADIAN),
-            course_diff_deg=course_diff,
-            own_hull=self.hulls.take(self.track_of(own)),
-            other_hull=self.hulls.take(self.track_of(other)),
-        )
+        own_hull, other_hull = (self.hulls.take(self.track_of(rows)) for rows in (own, other))
+        return Relative.between(self._motion(own), self._motion(other), own_hull, other_hull)
 
-    def _offsets(self, own: Array, other: Array) -> tuple[Array, Array, Array]:
-        """Metres east and north, and the angle between the two ships' norths."""
-        lat = self.lat(own)
-        east_deg = wrap_lon(self.lon(other) - self.lon(own)).astype(np.float32)
-        east, north = east_north_m(lat, east_deg, self.lat(other) - lat)
-        return east, north, east_deg * np.sin(lat.astype(np.float32) * RADIAN)
-
-
-class MeetingScene(Scene):
-    """Four more bytes a point: how far it is from a report, and how the hull really lies."""
-
-    def __init__(self, tracks: pl.LazyFrame, vessels: pl.DataFrame, settings: EncounterSettings) -> None:
-        super().__init__(tracks, vessels)
-        yaw_deg = (pl.col("heading") - pl.col("course") + 180) % 360 - 180
-        plausible = (pl.col("speed") < settings.manoeuvring_speed_m_s) | (yaw_deg.abs() <= settings.max_yaw_deg)
-        (self._yaw_deg,) = self._read(tracks, pl.when(plausible).then(yaw_deg), np.float16)
-        (self.time_diff,) = self._read(tracks, pl.col("time_diff"), np.float16)
-
-    def by_heading(self, seen: Relative, own: Array, other: Array) -> Relative:
-        """`seen`, of these rows, with the hulls along their broadcast headings."""
-        return seen.yawed(self._yaw_deg[own].astype(np.float32), self._yaw_deg[other].astype(np.float32))
+    def _motion(self, rows: Array) -> Motion:
+        return Motion(self.lon(rows), self.lat(rows), self.speed[rows], self.course[rows])
 
 
 def hulls_of(vessels: pl.DataFrame) -> Hull:

@@ -1,0 +1,43 @@
+"""Where ships come to rest or drop out of the data on a day: berths, locks, anchorages and the edge of coverage."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from wakescope.encounters.legs import Legs, Pairs
+from wakescope.geo.earth import earth_centred
+from wakescope.geo.relative_motion import Array
+
+AT_REST_M_S = 0.5
+SAME_HALT_S = 900
+SAME_PLACE_M = 250
+MOST_COUNTED = 12
+
+
+class Halts:
+    def __init__(self, legs: Legs) -> None:
+        slow = legs.speed < AT_REST_M_S
+        row = np.flatnonzero(slow & ~np.roll(slow, 1))
+        slowed = np.searchsorted(legs.first_row, row, "right") - 1
+        row, slowed = row[~legs.stopped[slowed]], slowed[~legs.stopped[slowed]]
+        slowed_s = legs.start_s[slowed] + (row - legs.first_row[slowed]) * legs.step_s[slowed]
+        appears = np.flatnonzero(legs.stopped | legs.begins_unheard)
+        vanishes = np.flatnonzero(~legs.stopped & legs.ends_unheard)
+        leg = np.concatenate([slowed, appears, vanishes])
+        time_s = np.concatenate([slowed_s, legs.start_s[appears], legs.end_s[vanishes]])
+        order = np.lexsort((time_s, leg))
+        leg, time_s = leg[order], time_s[order]
+        anew = (np.diff(leg, prepend=-1) != 0) | (np.diff(time_s // SAME_HALT_S, prepend=-1) != 0)
+        leg, time_s = leg[anew], time_s[anew]
+        self._legs, self._tree = legs, KDTree(earth_centred(*legs.motion(leg, time_s)[:2]))
+        # The tree answers with one index too many where it finds nothing.
+        self._mmsi, self._start_s = np.append(legs.mmsi[leg], 0), np.append(time_s, 0)
+        self._end_s = np.append(np.where(legs.stopped[leg], legs.end_s[leg], time_s), 0)
+
+    def count_near(self, leg: Array, time_s: Array, pairs: Pairs) -> Array:
+        """Halts near where these legs are then, but for those of the pairs' own ships around their passing."""
+        place_m = earth_centred(*self._legs.motion(leg, time_s)[:2])
+        apart_m, halt = self._tree.query(place_m, MOST_COUNTED, distance_upper_bound=SAME_PLACE_M)
+        mmsi, passing_s = self._mmsi[halt], pairs.time_s[:, None]
+        theirs = (mmsi == self._legs.mmsi[pairs.own, None]) | (mmsi == self._legs.mmsi[pairs.other, None])
+        then = (self._start_s[halt] < passing_s + SAME_HALT_S) & (self._end_s[halt] > passing_s - SAME_HALT_S)
+        return (np.isfinite(apart_m) & ~(theirs & then)).sum(axis=1)

@@ -1,0 +1,36 @@
+"""How far the true distance between two ships may be from the one that their tracks give."""
+
+import numpy as np
+
+from wakescope.encounters.legs import Legs, Pairs
+from wakescope.geo.earth import RADIAN
+from wakescope.geo.relative_motion import Array
+
+# Each ship's share, so that nine in ten true distances lie within. docs/encounters.md says how they were fitted.
+FIX_M = 6.0
+PER_METRE_SAILED = 0.03
+PER_METRE_SWERVED = 0.3
+STOP_M = 20.0
+
+
+def uncertainty_m(legs: Legs, pairs: Pairs) -> Array:
+    variance_m2 = np.zeros(len(pairs.own), np.float32)
+    for leg in pairs.own, pairs.other:
+        sailed_m, swerved_m = unseen_m(legs, leg, pairs.time_s)
+        variance_m2 += FIX_M**2 + (PER_METRE_SAILED * sailed_m) ** 2 + (PER_METRE_SWERVED * swerved_m) ** 2
+        variance_m2 += legs.stopped[leg] * (STOP_M**2 + (legs.length_m[leg] / 2) ** 2)
+    return np.sqrt(variance_m2)
+
+
+def unseen_m(legs: Legs, leg: Array, time_s: Array) -> tuple[Array, Array]:
+    """The ship's speed, and the change of its velocity around this instant, each times how long it went unseen.
+
+    That time is t1 t2 / (t1 + t2) for reports t1 before and t2 after: a track is pinned at both ends of a gap.
+    """
+    step_s = np.where(legs.stopped[leg], 0, legs.step_s[leg])
+    gap_s, nearest_s = np.maximum(legs.report_gap_s(leg, time_s), 1), legs.time_diff_s(leg, time_s)
+    unseen_s = nearest_s * (1 - nearest_s / gap_s) + step_s / 8
+    around_s = np.maximum(gap_s, step_s)
+    motions = [legs.motion(leg, time_s + side * around_s) for side in (-1, 0, 1)]
+    velocity = np.array([motion.speed * np.exp(1j * motion.course * RADIAN) for motion in motions])
+    return np.abs(velocity).max(axis=0) * unseen_s, np.abs(np.diff(velocity, axis=0)).sum(axis=0) * unseen_s
