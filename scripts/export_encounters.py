@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from wakescope.exports.geopackage import write_encounters
+from wakescope.exports.geopackage import in_rank_order, write_encounters
 from wakescope.exports.geotiff import risk_grid, write_risk
 from wakescope.jobs import job
 from wakescope.storage.parts import read_parts
@@ -13,6 +13,6 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0]):
     encounters = scan_table(snakemake.input.encounters)
-    write_encounters(read_parts(encounters), snakemake.output.points)
+    write_encounters(in_rank_order(encounters), snakemake.output.points)
     grid = risk_grid(encounters, snakemake.params.area, snakemake.params.cell_m, snakemake.params.max_cells)
     write_risk(read_parts(encounters.select("lon", "lat", "peak_risk", "together")), grid, snakemake.output.risk)

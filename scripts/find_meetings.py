@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0]):
     settings, risk = EncounterSettings(**snakemake.params.encounters), RiskSettings(**snakemake.params.risk)
-    for day in stale_days(snakemake.input, snakemake.output, snakemake.params):
-        tracks, vessels = scan_table(day.input["tracks"]), read_table(day.input["vessels"])
-        write_parts(find_fragments(tracks, vessels, settings, risk), day.output["meetings"])
+    for day in stale_days(snakemake.input, snakemake.output, snakemake.params, around=("tracks", "stops")):
+        tracks, stops = scan_table(day.around["tracks"].values()), read_table(day.around["stops"].values())
+        fragments = find_fragments(day.date, tracks, stops, read_table(day.input["vessels"]), settings, risk)
+        write_parts(fragments, day.output["meetings"])

@@ -7,7 +7,7 @@ from datetime import date
 import polars as pl
 
 from tests.benchmarks.measure import timed
-from wakescope.encounters.joining import join_days
+from wakescope.encounters.joining import join_days, with_rank
 from wakescope.encounters.meetings import find_fragments
 from wakescope.features.compute import feature_slices
 from wakescope.features.density_fit import fit_density
@@ -63,7 +63,11 @@ def positions_to_segments(folder, vessels, shapes, grids, settings, watch):
 def tracks_to_encounters(folder, vessels, settings, watch):
     with watch.stage("encounters"):
         for day, path in daily(folder, "tracks").items():
-            fragments = find_fragments(scan_table(path), vessels, settings.encounters, settings.features.risk)
+            stops = read_table(folder / f"stops/{day}.parquet")
+            fragments = find_fragments(
+                day, scan_table(path), stops, vessels, settings.encounters, settings.features.risk
+            )
             write_parts(fragments, folder / f"meetings/{day}.parquet")
         days = ((day, read_table(path)) for day, path in daily(folder, "meetings").items())
-        write_parts(join_days(days, settings.encounters, settings.tracks.step_s), folder / "encounters.parquet")
+        write_parts(join_days(days, settings.encounters), folder / "unranked.parquet")
+        write_parts(with_rank(scan_table(folder / "unranked.parquet")), folder / "encounters.parquet")

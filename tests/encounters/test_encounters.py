@@ -5,29 +5,11 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from tests.features.made_up import GEOD, HOME, NOON, by_day, made_up_traffic, track, tracks_of, vessels_of
-from wakescope.encounters.joining import join_days
-from wakescope.encounters.meetings import find_fragments
+from tests.encounters.scenes import SETTINGS, encounters_of, numbered, only, sail, stop
+from tests.features.made_up import GEOD, HOME, NOON, made_up_traffic, track, tracks_of, vessels_of
+from wakescope.encounters import meetings, search
 from wakescope.maps.shapes import Shapes
 from wakescope.report.sections.encounters import encounters_section
-from wakescope.settings.features import EncounterSettings, RiskSettings
-from wakescope.tracks import pair_search
-
-SETTINGS = EncounterSettings()
-
-
-def encounters_of(tracks, vessels=None):
-    vessels = vessels_of() if vessels is None else vessels
-    days = by_day(tracks) or {NOON.date(): tracks}
-    found = (
-        (day, pl.concat(find_fragments(rows.lazy(), vessels, SETTINGS, RiskSettings()))) for day, rows in days.items()
-    )
-    return pl.concat(join_days(found, SETTINGS, 5))
-
-
-def only(*ships, vessels=None):
-    (encounter,) = encounters_of(tracks_of(*ships), vessels).rows(named=True)
-    return encounter
 
 
 @pytest.mark.parametrize("home", [HOME, (179.9995, -40), (20, 80)])
@@ -86,7 +68,7 @@ def test_kind_and_give_way_follow_the_colreg_sectors(other, kind, gives_way, swa
 
 def test_a_meeting_across_midnight_is_the_one_row_that_it_is_at_noon():
     def meeting(start):
-        return encounters_of(tracks_of(track(1, 0, -1500, start=start), track(2, 1500, 90, 270, start=start)))
+        return encounters_of(numbered(track(1, 0, -1500, start=start), track(2, 1500, 90, 270, start=start)))
 
     for before_midnight_s in (100, 305, 500):
         shift = timedelta(hours=12, seconds=-before_midnight_s)
@@ -156,7 +138,8 @@ def test_meetings_are_those_of_a_brute_force_search(monkeypatch):
     assert both.select(
         (pl.col("metres") - pl.col("closest_m")).is_between(-0.05, pl.col("rel_speed") * 2.5).all()
     ).item()
-    monkeypatch.setattr(pair_search, "SLICE_BUDGET", 400)
+    monkeypatch.setattr(meetings, "STEPS_AT_ONCE", 2000)
+    monkeypatch.setattr(search, "PIECES_AT_ONCE", 20)
     assert_frame_equal(encounters_of(tracks), found)
 
 
@@ -166,7 +149,7 @@ def test_one_ship_or_none_gives_an_empty_table_and_a_section(tmp_path):
         found = encounters_of(tracks)
         assert (found.height, found.schema) == (0, usual)
     section = encounters_section(found.lazy(), vessels_of(), Shapes.empty(), SETTINGS, simulated=False)
-    assert section.findings == ["No two ships under way met."]
+    assert section.findings == ["No two ships met."]
 
 
 def test_the_closest_calls_name_the_ships_and_leave_out_the_tow(tmp_path):
@@ -176,7 +159,77 @@ def test_the_closest_calls_name_the_ships_and_leave_out_the_tow(tmp_path):
     section = encounters_section(found.lazy(), vessels, Shapes.empty(), SETTINGS, simulated=False)
     section.save(tmp_path / "section")
     (calls,) = (block["rows"] for block in section.blocks if block.get("name") == "closest_calls")
-    assert [row[2:7] for row in calls] == [
-        ["ANNA (1, cargo, 80 m)", "3", "head-on", "both", "80"],
-        ["2", "3", "head-on", "both", "90"],
+    assert [[row[0], *row[2:7]] for row in calls] == [
+        ["1", "ANNA (1, cargo, 80 m)", "3", "head-on", "both", "80"],
+        ["2", "2", "3", "head-on", "both", "90"],
     ]
+    assert [int(row[7]) for row in calls] == found.sort("rank")["uncertainty_m"].round().to_list()[:2]
+
+
+@pytest.mark.parametrize("steps_s", [(5, 60), (60, 10), (30, 60), (60, 60)])
+def test_tracks_of_any_steps_meet_where_they_do_on_fine_ones(steps_s):
+    zero = NOON + timedelta(seconds=23)
+    ships = (
+        sail(1, (0, 0), (0, 0, 20), step_s=steps_s[0], zero=zero),
+        sail(2, (40, 0), (0, 180, 20), step_s=steps_s[1], zero=zero),
+    )
+    met = only(*ships)
+    assert (met["timestamp"], met["kind"], met["passed"]) == (zero, "head_on", True)
+    assert met["closest_m"] == pytest.approx(40, abs=0.1)
+    assert only(*ships, sail(3, (90_000, 0), (0, 0, 5), step_s=1)) == met
+
+
+@pytest.mark.parametrize(
+    "orders",
+    [
+        [(-130, 0, 14), (-100, -35, 11)],  # it draws level, then cuts in
+        [(-200, 0, 16), (-170, -8, 9.5)],  # it draws ahead, slows and closes in
+    ],
+)
+def test_an_overtaking_stays_one_when_the_bearing_changes(orders):
+    # Judged a minute before, the first ship would have to give way to the one on its starboard side.
+    met = only(sail(1, (0, 0), (0, 0, 10)), sail(2, (25, 15), *orders))
+    assert (met["kind"], met["give_way_mmsi"]) == ("overtaking", 2)
+
+
+def test_a_ship_that_comes_up_and_turns_about_does_not_overtake_on_opposite_courses():
+    met = only(sail(1, (0, 0), (0, 0, 3)), sail(2, (30, 0), (-55, 0, 20), (-35, -180, 10)))
+    assert met["closest_m"] == pytest.approx(30, abs=0.5)
+    assert met["kind"] == "head_on"
+
+
+@pytest.mark.parametrize(("abeam_m", "rows"), [(40, 1), (190, 1), (400, 0)])
+@pytest.mark.parametrize("step_s", [5, 60])
+def test_a_stopped_ship_is_met_close_by(abeam_m, rows, step_s):
+    passing = sail(2, (abeam_m, 0), (0, 0, 25), step_s=step_s, zero=NOON + timedelta(seconds=30))
+    found = encounters_of(numbered(passing), stops=[stop(1, (0, 0), -9000, 9000)])
+    assert found["closest_m"].to_list() == pytest.approx([abeam_m] * rows, abs=0.1)
+    assert found["kind", "give_way_mmsi", "passed"].rows() == [("stationary", 2, True)] * rows
+
+
+@pytest.mark.parametrize("hours", [2, 14, 60])
+def test_a_rendezvous_of_stopped_ships_is_one_meeting_however_long(hours):
+    parted = NOON + timedelta(hours=hours)
+    ships = (
+        sail(1, (0, -90), (0, 0, 4), since_s=-1500, until_s=0, zero=NOON - timedelta(minutes=10)),
+        sail(2, (30, 90), (0, 180, 4), until_s=0),
+        sail(1, (0, 90), (0, 0, 4), since_s=0, zero=parted),
+        sail(2, (30, -90), (0, 180, 4), since_s=0, zero=parted),
+    )
+    met = only(*ships, stops=[stop(1, (0, 0), -595, hours * 3600 - 5), stop(2, (30, 0), 5, hours * 3600 - 5)])
+    assert (met["closest_m"], met["together"]) == (pytest.approx(30, abs=0.1), True)
+    assert met["start"] == NOON - timedelta(minutes=10) and parted < met["end"]
+
+
+def test_a_marina_adds_only_the_boats_nearest_to_one_that_moves():
+    moored = [stop(10 + boat, (20 + 8 * (boat % 25), 8 * (boat // 25)), -40_000, 100_000) for boat in range(600)]
+    passing = numbered(sail(1, (0, 0), (0, 0, 3)))
+    found = encounters_of(passing, stops=moored)
+    assert 0 < found.height < 20
+    assert (found["mmsi"].max(), found["closest_m"].min()) == (1, pytest.approx(20, abs=0.1))
+    assert encounters_of(passing.clear(), stops=moored).is_empty()
+
+
+def test_ships_that_were_not_there_change_nothing():
+    ships = numbered(sail(1, (0, 0), (0, 0, 10)), sail(2, (50, 0), (0, 180, 10)))
+    assert_frame_equal(encounters_of(ships, vessels_of({"mmsi": 3, "length": 400})), encounters_of(ships))

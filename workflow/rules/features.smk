@@ -137,7 +137,8 @@ rule gather_pairs:
 
 rule find_meetings:
     input:
-        tracks=listing("tracks"),
+        tracks=around("tracks"),
+        stops=around("work/stops"),
         vessels=listing("work/ais/ships"),
     output:
         meetings=listing("work/meetings"),
@@ -176,7 +177,6 @@ rule join_encounters:
     params:
         code=code("join_encounters"),
         encounters=settings.encounters.plain("max_gap_s", "together_s"),
-        step_s=settings.tracks.step_s,
     script:
         "../../scripts/join_encounters.py"
 

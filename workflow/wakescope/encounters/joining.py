@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, time, timedelta
 
 import polars as pl
 
-from wakescope.encounters.severity import FINAL_SEVERITY, TELLING_FIRST
+from wakescope.encounters.severity import IN_COMPANY, TELLING_FIRST
 from wakescope.settings.features import EncounterSettings
 from wakescope.storage.parts import read_parts
 
@@ -69,9 +69,10 @@ def _finish(meetings: pl.DataFrame, settings: EncounterSettings) -> pl.DataFrame
         .with_columns(
             start=pl.min_horizontal("start", "timestamp"),
             end=pl.max_horizontal("end", "timestamp"),
-            together=(pl.col("together_s") >= settings.together_s) | pl.col("attended"),
+            # Ships that lie together after a collision are not in company.
+            together=((pl.col("together_s") >= settings.together_s) | pl.col("attended")) & ~pl.col("possible_contact"),
         )
-        .with_columns(severity=FINAL_SEVERITY.cast(pl.Float32))
+        .with_columns(severity=pl.when("together").then(pl.col("severity") * IN_COMPANY).otherwise("severity"))
         .select(*FIRST_COLUMNS, pl.exclude(*FIRST_COLUMNS, "opens", "closes", "step_s", "ships_stopped"))
         .sort("start", *PAIR)
         .collect()

@@ -50,7 +50,7 @@ def describe_passings(legs: Legs, halts: Halts, guesses: Pairs, settings: Encoun
         "passed": ~(begins | ends),
     }
     did = conduct(legs, halts, pairs)
-    return pl.DataFrame(columns | rate(legs, pairs, error_m, did, settings)).hstack(classify(legs, pairs, settings))
+    return pl.DataFrame(columns | rate(legs, pairs, error_m, did)).hstack(classify(legs, pairs, settings))
 
 
 def timestamps(time_s: Array) -> pl.Series:

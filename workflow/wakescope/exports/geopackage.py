@@ -20,6 +20,7 @@ from wakescope.storage.versions import FORMAT_VERSION, VERSION_KEY
 VESSEL_COLUMNS = ("name", "ship_type", "ship_group", "length")
 GDAL_UTC = 100
 PART_ROWS = 2_000_000
+RANKS_AT_ONCE = 500_000
 
 
 def whole_tracks(day: pl.LazyFrame) -> Iterator[pl.DataFrame]:
@@ -35,6 +36,13 @@ def write_tracks(parts: Iterable[pl.DataFrame], vessels: pl.DataFrame, path: str
         for points in parts:
             tracks = _track_facts(points).join(ships, on="mmsi", how="left", maintain_order="left")
             _append(_track_lines(points), tracks, partial, "tracks", "MultiLineString")
+
+
+def in_rank_order(encounters: pl.LazyFrame) -> Iterator[pl.DataFrame]:
+    """So that a GIS's attribute table opens on the most serious. At least one part."""
+    for done in range(0, max(encounters.select(pl.len()).collect().item(), 1), RANKS_AT_ONCE):
+        ranks = pl.col("rank").is_between(done + 1, done + RANKS_AT_ONCE)
+        yield encounters.filter(ranks).collect(engine="streaming").sort("rank")
 
 
 def write_encounters(parts: Iterable[pl.DataFrame], path: str | Path) -> None:

@@ -20,6 +20,14 @@ CLOSE_M = 100
 CLOSE = f"passed within {CLOSE_M} m"
 HISTOGRAM_BINS = 40
 KIND_NAMES = {kind: kind.replace("_", "-") for kind in KINDS}
+SIGNS = {
+    "sudden loss of speed": pl.col("lost_speed"),
+    "a ship fell silent": pl.col("fell_silent"),
+    "evasive action": pl.col("evaded"),
+    "passing not seen": ~pl.col("passed"),
+    "where ships berth": pl.col("berthing"),
+    "a size is unknown": ~pl.col("sizes_known"),
+}
 
 
 def encounters_section(
@@ -29,41 +37,47 @@ def encounters_section(
     count, together = encounters.select(pl.len(), pl.col("together").sum()).collect().row(0)
     summary = f"Ships came within {settings.radius_m:,.0f} m of each other {count:,} times"
     if count == together:
-        section.finding(f"{summary}, always travelling together." if count else "No two ships under way met.")
+        section.finding(f"{summary}, always travelling together." if count else "No two ships met.")
         section.text(f"There is no encounter within {settings.radius_m:,.0f} m to show.")
         return section
 
     apart = encounters.filter(~pl.col("together"))
-    calls = _closest(apart.filter("passed"), vessels, settings.closest_calls)
+    calls = _most_serious(apart, vessels, settings.closest_calls)
     kinds = _kinds(apart)
     section.finding(f"{summary}. In {kinds[CLOSE].sum():,} of those, ships not in company passed within {CLOSE_M} m.")
+    if contacts := apart.select(pl.col("possible_contact").sum()).collect().item():
+        section.finding(
+            f"In {contacts:,} close passing{'s' * (contacts > 1)} a ship suddenly lost speed or fell silent. "
+            "That can mean contact, and is worth a look."
+        )
     left_out = (
         " Ships that travelled together, such as a tug and its tow or a pilot alongside, are left out of the map, the "
         f"kinds and the closest calls: {together:,} of the encounters."
     )
     section.text(
-        f"An encounter lasts while two ships under way are within {settings.radius_m:,.0f} m."
-        + (left_out if together else "")
+        f"An encounter lasts while two ships are within {settings.radius_m:,.0f} m. A stopped ship is met only by "
+        "those that pass close by." + (left_out if together else "")
     )
     section.figure(
         "risk_map",
         _risk_map(apart, count - together, calls, shapes),
         "The peak collision risk (0 to 1) of each encounter, summed where the ships were closest. "
-        "Numbers mark the closest calls.",
+        "Numbers are the ranks of the closest calls.",
     )
     section.table("encounter_kinds", kinds, "Kinds by the COLREG sectors.")
     section.figure("passing_distances", _distances(apart, settings.radius_m), "How close the ships came.")
     section.heading("Closest calls")
     section.text(
-        "Distances are between hulls, from smoothed positions. They are no better than the ships' headings, "
-        "GPS and broadcast sizes, and worse far from a report: 0 m means very close, and is no evidence of contact. "
+        "The rank weighs distance and its uncertainty, closing speed, size, evasive action and what happened next. "
+        "Nine in ten true distances lie within the uncertainty, so 0 m is no evidence of contact. Distances are "
+        "between hulls; a ship of unknown size is a point. "
         "Give-way follows the rules for power-driven ships in open water, not those for sail or narrow channels."
     )
-    section.table("closest_calls", calls.drop("lon", "lat"), "The closest passings of ships that were not in company.")
+    section.table("closest_calls", calls.drop("lon", "lat"), "The most serious passings of ships not in company.")
     if together:
-        company = _closest(encounters.filter("together"), vessels, settings.closest_calls)
-        columns = ("time (UTC)", "ship", "other ship", "closest (m)", "speeds (kn)")
-        section.table("together", company.select(columns), "The closest pairs that travelled together.", folded=True)
+        company = _most_serious(encounters.filter("together"), vessels, settings.closest_calls)
+        columns = ("rank", "time (UTC)", "ship", "other ship", "closest (m)", "uncertainty (m)", "speeds (kn)")
+        section.table("together", company.select(columns), "Pairs that travelled together, by rank.", folded=True)
     return section
 
 
@@ -81,9 +95,8 @@ def _kinds(encounters: pl.LazyFrame) -> pl.DataFrame:
     )
 
 
-def _closest(encounters: pl.LazyFrame, vessels: pl.DataFrame, count: int) -> pl.DataFrame:
-    order = ("closest_m", -pl.col("rel_speed"), "timestamp", "mmsi", "mmsi_other")  # among those at 0 m, the fastest
-    calls = encounters.bottom_k(count, by=order).collect(engine="streaming").sort(order)
+def _most_serious(encounters: pl.LazyFrame, vessels: pl.DataFrame, count: int) -> pl.DataFrame:
+    calls = encounters.bottom_k(count, by="rank").collect(engine="streaming").sort("rank")
 
     def of_vessel(column: str, value: pl.Expr) -> pl.Expr:
         values, unlisted = vessels.select(value).to_series(), pl.col(column).cast(pl.String)
@@ -98,16 +111,19 @@ def _closest(encounters: pl.LazyFrame, vessels: pl.DataFrame, count: int) -> pl.
         pl.when(pl.col("name").is_not_null()).then("mmsi"), "ship_group", length, separator=", ", ignore_nulls=True
     )
     described = pl.when(facts == "").then(name).otherwise(pl.format("{} ({})", name, facts))
+    nobody = pl.when(pl.col("kind") == "head_on").then(pl.lit("both"))
+    notes = [pl.when(shown).then(pl.lit(words)) for words, shown in SIGNS.items()]
     return calls.select(
-        pl.int_range(1, pl.len() + 1).alias("no."),
+        "rank",
         pl.col("timestamp").dt.strftime("%Y-%m-%d %H:%M:%S").alias("time (UTC)"),
         of_vessel("mmsi", described).alias("ship"),
         of_vessel("mmsi_other", described).alias("other ship"),
         pl.col("kind").replace_strict(KIND_NAMES, return_dtype=pl.String),
-        of_vessel("give_way_mmsi", name).fill_null("both").alias("gives way"),
+        of_vessel("give_way_mmsi", name).fill_null(nobody).alias("gives way"),
         pl.col("closest_m").round().cast(pl.Int64).alias("closest (m)"),
+        pl.col("uncertainty_m").round().cast(pl.Int64).alias("uncertainty (m)"),
         pl.format("{} and {}", knots("speed"), knots("speed_other")).alias("speeds (kn)"),
-        pl.col("time_diff").round().cast(pl.Int64).alias("from a report (s)"),
+        pl.concat_str(notes, separator="; ", ignore_nulls=True).alias("notes"),
         "lon",
         "lat",
     )
@@ -143,7 +159,7 @@ def _risk_map(encounters: pl.LazyFrame, count: int, calls: pl.DataFrame, shapes:
     # Calls gather in one spot, so their numbers stand in a column, from north to south.
     for place, index in enumerate(np.argsort(-places[:, 1])):
         axes.annotate(
-            str(index + 1),
+            str(numbered["rank"][int(index)]),
             places[index],
             (0.96, 0.9 - 0.8 * (place + 0.5) / len(places)),
             textcoords="axes fraction",
@@ -158,7 +174,7 @@ def _distances(encounters: pl.LazyFrame, radius_m: float) -> Figure:
     place = (pl.col("closest_m") // bin_m).cast(pl.Int64).clip(0, HISTOGRAM_BINS - 1)
     counts = encounters.group_by("kind", place=place).len().collect(engine="streaming")
     figure, axes = new_figure(size_in=(9, 2.8))
-    for (kind, name), colour, style in zip(KIND_NAMES.items(), PALETTE, ("-", "--", ":"), strict=False):
+    for (kind, name), colour, style in zip(KIND_NAMES.items(), PALETTE, ("-", "--", ":", "-."), strict=False):
         rows = counts.filter(kind=kind)
         heights = np.bincount(rows["place"], rows["len"], HISTOGRAM_BINS)
         axes.stairs(heights, np.arange(HISTOGRAM_BINS + 1) * bin_m, color=colour, ls=style, lw=1.6, label=name)
