@@ -8,7 +8,11 @@ ais:
   # The authors also use their own receiver, whose logs are not public. Logs like theirs go first:
   # - files: receiver/*.nmea.txt
   - {download: dma, from: 2022-01-01, to: 2023-12-31}
+ingest: {method: paper}
 tracks: {method: paper}
+split: {set_aside_strays: false}
+features:
+  density: {max_cells: 2500000} # one grid over the area
 downloads:
   delete_national_files: true # keep only Kiel of each day
 maps:
@@ -21,3 +25,5 @@ maps:
     # German BSH's. Put them before EMODnet (about 115 m), which then only fills their gaps:
     # - {file: resources/ddm_50m.tif, positive: down}
     - {download: emodnet}
+features:
+  segments: {steps: 120, min_steps: 60}

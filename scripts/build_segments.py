@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from wakescope.jobs import job, progress
+from wakescope.jobs import job
 from wakescope.running.listings import day_files
-from wakescope.segments.building import StoreBuilder
+from wakescope.segments.building import build_store
 from wakescope.settings.features import FeatureSettings
 from wakescope.storage.atomic import atomic_folder
 from wakescope.storage.records import read_record
@@ -15,10 +15,9 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0]):
     split, bounds = read_table(snakemake.input.split), read_record(snakemake.input.extent)["bounds"]
+    features = {day: scan_table(path) for day, path in day_files(snakemake.input.features).items()}
+    step_s, settings = read_record(snakemake.input.step)["step_s"], FeatureSettings(**snakemake.params.features)
     with atomic_folder(snakemake.output.store) as folder:
-        builder = StoreBuilder(folder, split, bounds, FeatureSettings(**snakemake.params.features))
-        for day, path in progress(day_files(snakemake.input.features).items(), "segments"):
-            builder.add_day(day, scan_table(path))
-        segments, audit = builder.finish()
+        segments, audit = build_store(folder, features, split, bounds, step_s, settings)
     write_table(segments, snakemake.output.segments)
     write_table(audit, snakemake.output.audit)

@@ -41,7 +41,7 @@ class MadeUpStore:
 
     def __init__(self, count=192, steps=12, width=8, groups=4, classes=3):
         random = np.random.default_rng(0)
-        self.steps, self.labels = steps, np.arange(count) % classes
+        self.step_s, self.steps, self.labels = 600 // steps, steps, np.arange(count) % classes
         phases = random.uniform(0, 2 * np.pi, (count, 1, 3)) + np.linspace(0, 3, steps)[:, None] * [1, 2, 3]
         levels = 1.5 * np.eye(classes)[self.labels] + random.normal(0, 0.3, (count, classes))
         sources = np.concatenate([np.sin(phases), np.repeat(levels[:, None], steps, 1)], axis=-1).astype(np.float32)

@@ -13,6 +13,7 @@ from wakescope.encoders.patches import merge_steps
 from wakescope.errors import InputError
 from wakescope.features.store import SegmentStore
 
+PATCH_S = 40
 READ_BATCH = 256
 CPU_CACHE_BYTES = 2**29
 GPU_CACHE_SHARE = 0.5  # of the memory that is free
@@ -32,6 +33,7 @@ def encoder_config(
     name: str, settings: dict[str, Any], store: SegmentStore, feature_set: str, seed: int
 ) -> EncoderConfig:
     layout = store.layout(feature_set)
+    settings = settings | {"patch_steps": settings["patch_steps"] or max(1, round(PATCH_S / store.step_s))}
     groups = layout.mask_groups(settings["mask_groups"]).values() if "mask_groups" in settings else []
     return EncoderConfig(
         name, settings, feature_set, store.steps, list(layout.columns), [list(g) for g in groups], seed
@@ -85,8 +87,8 @@ class SegmentLoader:
         if x.shape[1:] != (self.config.steps, len(self.config.columns)):
             raise InputError(
                 f"This encoder takes {self.config.steps} steps of {len(self.config.columns)} "
-                f"`{self.config.feature_set}` columns, not {tuple(x.shape[1:])}. It was trained with other maps or "
-                "feature settings."
+                f"`{self.config.feature_set}` columns, not {tuple(x.shape[1:])}. It was trained with other maps, "
+                "other feature settings or another step (see `tracks.step_s`)."
             )
         patches = merge_steps(x, valid, self.config.settings["patch_steps"])
         return PatchBatch(*patches, self.to_device(self.targets[places]))

@@ -75,7 +75,9 @@ def _draw(axes: Axes, segment: pl.DataFrame, voyage: pl.DataFrame, bounds: Box, 
     lon = chart_lon(lon, bounds)
     axes.plot(lon, lat, color=colour, linewidth=2)
     arrow = {"arrowstyle": "-|>", "color": colour, "mutation_scale": 14, "shrinkA": 0, "shrinkB": 0}
-    axes.annotate("", (lon[-1], lat[-1]), (lon[-2], lat[-2]), arrowprops=arrow)
+    # A path repeats its points where a segment has few.
+    before = np.flatnonzero((lon != lon[-1]) | (lat != lat[-1])).max(initial=0)
+    axes.annotate("", (lon[-1], lat[-1]), (lon[before], lat[before]), arrowprops=arrow)
     if rank:
         at = 5 * rank % (PATH_POINTS - 1)  # like paths start together, so each is numbered at another point
         axes.text(lon[at], lat[at], str(rank), ha="center", va="center", size=8, bbox=LABEL_BOX, zorder=4)

@@ -1,6 +1,6 @@
 """What became of every row: the audit by stage and source, and each source's daily counts (paper 1's Figure 4)."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 
 import numpy as np
 import polars as pl
@@ -10,15 +10,18 @@ from matplotlib.ticker import StrMethodFormatter
 
 from wakescope.ais.positions import RIVAL
 from wakescope.report.section import Section
-from wakescope.report.style import PALETTE, new_figure
+from wakescope.report.style import GREY, PALETTE, new_figure
 from wakescope.storage.audit import KEPT, READ
+from wakescope.tracks.coverage import held_sentence, loss_warning
 
 # What a stage does, and what it counts.
 STAGES = {
     "files": ("Opening files", "files"),
     "decode": ("Decoding", "lines or rows"),
     "area": ("Cutting to the area", "position reports"),
+    "clocks": ("Mending clocks", "position reports; the dropped stamps are replaced"),
     "positions": ("Removing duplicates", "position reports"),
+    "stamps": ("Mending coarse stamps", "position reports; the dropped stamps are replaced"),
     "tracks": ("Building tracks", "position reports"),
     "validation": ("Checking interpolated points", "track points"),
     "segments": ("Cutting segments", "track points"),
@@ -35,13 +38,16 @@ FAULTS = {
 WORRYING_SHARE, WORRYING_RIVALS = 0.05, 0.25
 THIN_DAY_SHARE = 0.25
 DAYS_NAMED = 5
+STRAY_GAP, STRAY_SHARE = timedelta(days=365), 0.1
 
 
 def quality_section(audit: pl.DataFrame, *, simulated: bool) -> Section:
     section = Section("Data quality", simulated=simulated)
-    totals = audit.group_by("stage", "source", "reason", maintain_order=True).agg(pl.sum("rows"))
-    section.finding(_summary(totals))
-    for warning in _warnings(totals):
+    totals = audit.group_by("stage", "source", "reason", maintain_order=True).agg(
+        pl.sum("rows", "distance_m", "duration_s")
+    )
+    section.finding(f"{_summary(totals)} {held_sentence(audit)}")
+    for warning in filter(None, [loss_warning(audit), *_warnings(totals)]):
         section.finding(warning)
         section.text(warning, warning=True)
 
@@ -50,11 +56,17 @@ def quality_section(audit: pl.DataFrame, *, simulated: bool) -> Section:
     section.table("reasons", _reasons(totals), "Why rows were dropped. Many are no fault, such as static reports.")
 
     section.heading("Day by day")
+    if stray_days := _stray_days(audit):
+        section.text(
+            f"Days over a year from the rest, which suggests a wrong clock: {_named(stray_days)}. Their positions are"
+            " in the tables, but not below."
+        )
+        audit = audit.filter(~pl.col("day").is_in(stray_days))
     for remark in _remarks_on_days(audit.filter(stage="positions", reason=KEPT)):
         section.text(remark)
     caption = (
         "Above, what each source offers in the area, duplicates included. Below, the track points after"
-        " interpolation; each day is taken from one source. Days are UTC."
+        " interpolation, from all sources. Days are UTC."
     )
     section.figure("daily_counts", _daily_counts(audit), caption)
     return section
@@ -68,8 +80,7 @@ def _summary(totals: pl.DataFrame) -> str:
     files, read, faulty = _rows(totals, "files", READ), _rows(totals, "decode", READ), _rows(totals, "decode", *FAULTS)
     return (
         f"{read:,} rows were read from {files:,} file{'s' * (files != 1)}, and {faulty:,} of them ({faulty / read:.1%})"
-        f" were faulty. {_rows(totals, 'positions', KEPT):,} are distinct ship positions in the area, and"
-        f" {_rows(totals, 'tracks', KEPT):,} of those are in tracks."
+        f" were faulty. {_rows(totals, 'positions', KEPT):,} are distinct ship positions in the area."
     )
 
 
@@ -91,7 +102,7 @@ def _warnings(totals: pl.DataFrame) -> list[str]:
         if not _rows(of_source, "area", KEPT):
             warnings.append(f"Source `{source}` has no position in the area.")
         elif not _rows(of_source, "positions", KEPT):
-            warnings.append(f"Source `{source}` is not used: each of its days was taken from another source.")
+            warnings.append(f"Source `{source}` is not used: all that it offers was taken from another source.")
     return warnings
 
 
@@ -132,13 +143,28 @@ def _stages(totals: pl.DataFrame) -> pl.DataFrame:
 def _reasons(totals: pl.DataFrame) -> pl.DataFrame:
     read = totals.filter(reason=READ).select("stage", "source", read="rows")
     dropped = totals.filter(~pl.col("reason").is_in([READ, KEPT])).join(read, on=["stage", "source"])
+    is_measured = pl.col("stage").is_in(["tracks", "validation"])
     return _in_order(dropped.sort("source", -pl.col("rows"), "reason")).select(
         _worded(0),
         "source",
         pl.col("reason").str.replace_all("_", " "),
         "rows",
         _percent(pl.col("rows"), pl.col("read")).alias("share of those read"),
+        km=pl.when(is_measured).then(pl.col("distance_m") / 1000).round(1),
+        hours=pl.when(is_measured).then(pl.col("duration_s") / 3600).round(1),
     )
+
+
+def _stray_days(audit: pl.DataFrame) -> list[date]:
+    daily = audit.filter(pl.col("rows") > 0, stage="area", reason=KEPT).group_by("day").agg(pl.sum("rows")).sort("day")
+    period = (pl.col("day").diff() > STRAY_GAP).fill_null(False).cum_sum()
+    rows = pl.sum("rows").over("period")
+    return daily.with_columns(period=period).filter(rows < STRAY_SHARE * rows.max())["day"].to_list()
+
+
+def _named(days: list[date]) -> str:
+    more = f" and {len(days) - DAYS_NAMED:,} more" if len(days) > DAYS_NAMED else ""
+    return ", ".join(map(str, days[:DAYS_NAMED])) + more
 
 
 def _remarks_on_days(kept: pl.DataFrame) -> list[str]:
@@ -152,11 +178,7 @@ def _remarks_on_days(kept: pl.DataFrame) -> list[str]:
         )["day"],
     }
     remarks = [f"Days with positions: {len(days):,}, from {days[0]} to {days[-1]}."]
-    for what, found in noted.items():
-        if len(found):
-            more = f" and {len(found) - DAYS_NAMED:,} more" if len(found) > DAYS_NAMED else ""
-            remarks.append(f"{what}: {', '.join(found.head(DAYS_NAMED).cast(pl.String))}{more}.")
-    return remarks
+    return remarks + [f"{what}: {_named(found.to_list())}." for what, found in noted.items() if len(found)]
 
 
 def _daily_counts(audit: pl.DataFrame) -> Figure:
@@ -167,10 +189,11 @@ def _daily_counts(audit: pl.DataFrame) -> Figure:
     width = np.timedelta64(timedelta(days=0.9) / len(sources))
     for index, source in enumerate(sources):
         colour = PALETTE[index % len(PALETTE)]
-        reports, points = in_area.filter(source=source), kept.filter(stage="validation", source=source)
+        reports = in_area.filter(source=source)
         beside = (index - (len(sources) - 1) / 2) * width
         offered.bar(reports["day"].to_numpy() + beside, reports["rows"], width, color=colour)
-        used.bar(points["day"].to_numpy(), points["rows"], 0.9, color=colour)
+    points = kept.filter(stage="validation").group_by("day").agg(pl.sum("rows"))
+    used.bar(points["day"].to_numpy(), points["rows"], 0.9, color=GREY)
     offered.legend(offered.containers, list(sources), loc="lower left", bbox_to_anchor=(0, 1), ncols=4)
     first, last = in_area.select(first=pl.min("day"), last=pl.max("day")).row(0)
     days = np.arange(np.datetime64(first), np.datetime64(last) + 1)
