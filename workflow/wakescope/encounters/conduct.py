@@ -1,17 +1,22 @@
-"""What each of two ships did just before they passed, and what became of it."""
+"""What two ships did just before they passed, and what became of them."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from wakescope.encounters.halts import Halts
+from wakescope.encounters.halts import AT_SPEED_M_S, Halts
 from wakescope.encounters.legs import Legs, Pairs
 from wakescope.geo.relative_motion import Array, short_way_deg
+from wakescope.settings.features import EncounterSettings
 
 MOMENT_S = 30
 STEERAGE_M_S = 1.5
+HELD_SPEED_SHARE = 0.7
 SILENT_S = 900
 STILL_HEARD_S = 180
+STATION_LOOKS_S = np.arange(-360, 361, 30)
+STATION_SPEED_SHARE = 0.3
+APPROACH_S = 120
 
 
 class Conduct(NamedTuple):
@@ -19,17 +24,44 @@ class Conduct(NamedTuple):
 
     moment_s: Array  # the shortest time in which the ship's reports can show a change
     speed_before: Array  # a moment before the closest point
+    seen_at_speed: Array  # dense reports show that it held its speed up to the closest point
+    lowest_speed: Array  # within two moments of the closest point
     turn_deg: Array  # in the two moments before it, with steerage way
     braked: Array  # m/s lost in those
     speed_lost: Array  # m/s lost from a moment before to two after, beyond braking that had begun earlier
     silent_after_s: Array  # from the closest point to where its track ends in a long silence; else infinite
     alone_silent: Array  # the other ship is heard for longer, so the receiver was working
-    halts: Array  # how often ships halt where this one is then
+    own_halts: Array  # these three are the `HaltCounts` where it is slowest afterwards
+    rests: Array
+    edges: Array
 
 
 def conduct(legs: Legs, halts: Halts, pairs: Pairs) -> Conduct:
     sides = _of_ship(legs, halts, pairs, pairs.own, pairs.other), _of_ship(legs, halts, pairs, pairs.other, pairs.own)
     return Conduct(*map(np.stack, zip(*sides, strict=True)))
+
+
+def station_keeping(legs: Legs, pairs: Pairs, settings: EncounterSettings) -> tuple[Array, Array]:
+    """Whether the ships kept station in the minutes before they closed, and whether they made way together after.
+
+    This finds the pilot boats, tugs and tenders that broadcast no type. Ships that have collided lose their way.
+    """
+    before, after = np.zeros((2, len(pairs.own)), bool)
+    within_m = settings.together_m + legs.length_m[pairs.own] + legs.length_m[pairs.other]
+    near = np.flatnonzero((legs.relative(pairs).dist_m <= within_m) & ~legs.stopped[[pairs.own, pairs.other]].any(0))
+    pairs, within_m = pairs.take(near), within_m[near]
+    first_s, last_s = legs.overlap_s(pairs)
+    for offset_s in STATION_LOOKS_S:
+        then = pairs.later(offset_s)
+        seen, speed = legs.relative(then), legs.motion(then.own, then.time_s).speed
+        close = (seen.dist_m <= within_m) & (then.time_s >= first_s) & (then.time_s <= last_s)
+        in_step = (speed > STEERAGE_M_S) & (seen.speed_m_s < STATION_SPEED_SHARE * speed)
+        in_step &= seen.speed_m_s < settings.alongside_speed_m_s
+        if offset_s <= -APPROACH_S:
+            before[near] |= close & (in_step | (seen.speed_m_s < settings.together_speed_m_s))
+        elif offset_s >= 0:
+            after[near] |= close & in_step
+    return before, after
 
 
 def _of_ship(legs: Legs, halts: Halts, pairs: Pairs, leg: Array, other: Array) -> Conduct:
@@ -39,16 +71,23 @@ def _of_ship(legs: Legs, halts: Halts, pairs: Pairs, leg: Array, other: Array) -
     earliest, early, before, now = (legs.motion(leg, time_s - moments * moment_s) for moments in (3, 2, 1, 0))
     later_s = time_s + np.array([[0.5], [1], [1.5], [2]]) * moment_s
     speeds_after = legs.motion(leg, later_s).speed * ~(legs.ends_in_stop[leg] & (later_s > end_s))
-    slowing = np.maximum(earliest.speed - before.speed, 0)
-    silent = ~legs.stopped[leg] & legs.ends_unheard[leg] & (legs.silence_after_s[leg] >= SILENT_S)
     slowest_s = np.take_along_axis(later_s, speeds_after.argmin(axis=0)[None], axis=0)[0]
+    slowing = np.maximum(earliest.speed - before.speed, 0)
+    last_speed = legs.motion(leg, time_s - resolution_s).speed
+    silent = ~legs.stopped[leg] & legs.ends_unheard[leg] & (legs.silence_after_s[leg] >= SILENT_S)
+    counts = halts.count_near(leg, slowest_s, pairs)
     return Conduct(
         moment_s=moment_s,
         speed_before=before.speed,
+        seen_at_speed=(resolution_s <= MOMENT_S)
+        & (last_speed > np.maximum(HELD_SPEED_SHARE * earliest.speed, AT_SPEED_M_S)),
+        lowest_speed=np.min([early.speed, before.speed, now.speed, *speeds_after], axis=0),
         turn_deg=np.abs(short_way_deg(now.course - early.course)) * (np.minimum(now.speed, early.speed) > STEERAGE_M_S),
         braked=np.maximum(early.speed - now.speed, 0),
         speed_lost=np.maximum(before.speed - speeds_after.min(axis=0) - slowing, 0),
         silent_after_s=np.where(silent, end_s - time_s, np.inf),
         alone_silent=legs.heard_until_s[other] >= end_s + STILL_HEARD_S,
-        halts=halts.count_near(leg, slowest_s, pairs),
+        own_halts=counts.own,
+        rests=counts.rests,
+        edges=counts.edges,
     )

@@ -1,5 +1,7 @@
 """Where ships come to rest or drop out of the data on a day: berths, locks, anchorages and the edge of coverage."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -7,10 +9,16 @@ from wakescope.encounters.legs import Legs, Pairs
 from wakescope.geo.earth import earth_centred
 from wakescope.geo.relative_motion import Array
 
-AT_REST_M_S = 0.5
+AT_REST_M_S, AT_SPEED_M_S = 0.5, 2.5
 SAME_HALT_S = 900
 SAME_PLACE_M = 250
-MOST_COUNTED = 12
+MOST_COUNTED = 16
+
+
+class HaltCounts(NamedTuple):
+    own: Array  # of the ship itself, at other times
+    rests: Array  # of other ships that came to rest
+    edges: Array  # of other ships that appeared or vanished at speed
 
 
 class Halts:
@@ -28,16 +36,19 @@ class Halts:
         leg, time_s = leg[order], time_s[order]
         anew = (np.diff(leg, prepend=-1) != 0) | (np.diff(time_s // SAME_HALT_S, prepend=-1) != 0)
         leg, time_s = leg[anew], time_s[anew]
-        self._legs, self._tree = legs, KDTree(earth_centred(*legs.motion(leg, time_s)[:2]))
+        motion = legs.motion(leg, time_s)
+        self._legs, self._tree = legs, KDTree(earth_centred(motion.lon, motion.lat))
         # The tree answers with one index too many where it finds nothing.
         self._mmsi, self._start_s = np.append(legs.mmsi[leg], 0), np.append(time_s, 0)
         self._end_s = np.append(np.where(legs.stopped[leg], legs.end_s[leg], time_s), 0)
+        self._at_speed = np.append(motion.speed > AT_SPEED_M_S, False)
 
-    def count_near(self, leg: Array, time_s: Array, pairs: Pairs) -> Array:
-        """Halts near where these legs are then, but for those of the pairs' own ships around their passing."""
-        place_m = earth_centred(*self._legs.motion(leg, time_s)[:2])
+    def count_near(self, leg: Array, time_s: Array, pairs: Pairs) -> HaltCounts:
+        """Halts near where these legs are then, but for those of the pairs' two ships around their passing."""
+        place_m, ships = earth_centred(*self._legs.motion(leg, time_s)[:2]), self._legs.mmsi
         apart_m, halt = self._tree.query(place_m, MOST_COUNTED, distance_upper_bound=SAME_PLACE_M)
-        mmsi, passing_s = self._mmsi[halt], pairs.time_s[:, None]
-        theirs = (mmsi == self._legs.mmsi[pairs.own, None]) | (mmsi == self._legs.mmsi[pairs.other, None])
+        mmsi, passing_s, at_speed = self._mmsi[halt], pairs.time_s[:, None], self._at_speed[halt]
+        theirs = (mmsi == ships[pairs.own, None]) | (mmsi == ships[pairs.other, None])
         then = (self._start_s[halt] < passing_s + SAME_HALT_S) & (self._end_s[halt] > passing_s - SAME_HALT_S)
-        return (np.isfinite(apart_m) & ~(theirs & then)).sum(axis=1)
+        counted, own = np.isfinite(apart_m) & ~(theirs & then), mmsi == ships[leg, None]
+        return HaltCounts(*((counted & kind).sum(axis=1) for kind in (own, ~own & ~at_speed, ~own & at_speed)))

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, time, timedelta
 
 import polars as pl
 
-from wakescope.encounters.severity import IN_COMPANY, TELLING_FIRST
+from wakescope.encounters.severity import TELLING_FIRST
 from wakescope.settings.features import EncounterSettings
 from wakescope.storage.parts import read_parts
 
@@ -72,7 +72,6 @@ def _finish(meetings: pl.DataFrame, settings: EncounterSettings) -> pl.DataFrame
             # Ships that lie together after a collision are not in company.
             together=((pl.col("together_s") >= settings.together_s) | pl.col("attended")) & ~pl.col("possible_contact"),
         )
-        .with_columns(severity=pl.when("together").then(pl.col("severity") * IN_COMPANY).otherwise("severity"))
         .select(*FIRST_COLUMNS, pl.exclude(*FIRST_COLUMNS, "opens", "closes", "step_s", "ships_stopped"))
         .sort("start", *PAIR)
         .collect()

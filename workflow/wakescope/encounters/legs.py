@@ -15,6 +15,7 @@ from wakescope.tracks.scene import OFFSETS, READ_ROWS, UNITS_PER_DEGREE, hulls_o
 DAY_S = 86_400
 MARGIN_S = 1800  # of the days on either side, to see what led to a passing and what came of it
 MOORED_REPORT_GAP_S = 180  # ITU-R M.1371
+USUAL_SPREAD_M = 20  # for stops of format 1, which do not say
 _POINT_COLUMNS = ("lon", "lat", "speed", "course", "yaw", "time_diff", "report_gap_s")
 
 
@@ -54,6 +55,8 @@ class Legs:
         self.mmsi, self.start_s, self.end_s, self.step_s, count = (column.to_numpy() for column in legs)
         self.stopped = np.isinf(self.step_s)
         self.first_row = starts(count)
+        spread_m = stops["spread_m"] if "spread_m" in stops else np.full(stops.height, USUAL_SPREAD_M)
+        self.spread_m = np.append(np.zeros(sailed.height), spread_m).astype(np.float32)
         self._read(points, sailed, stops, int(count.sum()))
 
         particulars = vessels.select("mmsi", "ship_type", "length", "width", *OFFSETS)

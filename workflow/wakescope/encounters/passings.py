@@ -4,7 +4,6 @@ import numpy as np
 import polars as pl
 
 from wakescope.encounters.colreg import classify
-from wakescope.encounters.conduct import conduct
 from wakescope.encounters.halts import Halts
 from wakescope.encounters.legs import Legs, Pairs
 from wakescope.encounters.severity import rate
@@ -28,11 +27,13 @@ def describe_passings(legs: Legs, halts: Halts, guesses: Pairs, settings: Encoun
     pairs = guesses._replace(time_s=_closest_time_s(legs, guesses, early_s, late_s))
     own, other, time_s = pairs
     seen, ship, other_ship = legs.relative(pairs), legs.motion(own, time_s), legs.motion(other, time_s)
-    edge_s = AT_EDGE_STEPS * step_s
-    begins, ends = np.zeros((2, len(own)), bool)
-    for leg in own, other:
-        begins |= legs.begins_unheard[leg] & (time_s - legs.start_s[leg] <= edge_s)
-        ends |= legs.ends_unheard[leg] & (legs.end_s[leg] - time_s <= edge_s)
+    leg, edge_s = np.stack([own, other]), AT_EDGE_STEPS * step_s
+    begins = legs.begins_unheard[leg] & (time_s - legs.start_s[leg] <= edge_s)
+    ends = legs.ends_unheard[leg] & (legs.end_s[leg] - time_s <= edge_s)
+    # Where a track begins or ends, the ships may have been closer just before its first report or after its last.
+    blind_s = np.where(begins | ends, legs.report_gap_s(leg, time_s) + step_s, 0).max(axis=0)
+    closest_m = legs.by_heading(seen, pairs).hull_distance_m(0)
+    unseen_m = np.minimum(closest_m, (ship.speed + other_ship.speed) * blind_s).astype(np.float32)
     error_m = uncertainty_m(legs, pairs)
     columns = {
         "mmsi": legs.mmsi[own],
@@ -40,17 +41,16 @@ def describe_passings(legs: Legs, halts: Halts, guesses: Pairs, settings: Encoun
         "timestamp": timestamps(time_s),
         "lon": wrap_lon(ship.lon + wrap_lon(other_ship.lon - ship.lon) / 2),
         "lat": (ship.lat + other_ship.lat) / 2,
-        "closest_m": legs.by_heading(seen, pairs).hull_distance_m(0),
-        "uncertainty_m": error_m,
+        "closest_m": closest_m,
+        "uncertainty_m": np.hypot(error_m, unseen_m),
         "speed": ship.speed,
         "speed_other": other_ship.speed,
         "rel_speed": seen.speed_m_s,
         "time_diff": np.maximum(legs.time_diff_s(own, time_s), legs.time_diff_s(other, time_s)),
         "sizes_known": (legs.length_m[own] > 0) & (legs.length_m[other] > 0),
-        "passed": ~(begins | ends),
+        "passed": ~(begins | ends).any(axis=0),
     }
-    did = conduct(legs, halts, pairs)
-    return pl.DataFrame(columns | rate(legs, pairs, error_m, did)).hstack(classify(legs, pairs, settings))
+    return pl.DataFrame(columns | rate(legs, halts, pairs, error_m, settings)).hstack(classify(legs, pairs, settings))
 
 
 def timestamps(time_s: Array) -> pl.Series:

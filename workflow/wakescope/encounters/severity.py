@@ -5,16 +5,19 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from wakescope.encounters.conduct import MOMENT_S, Conduct
+from wakescope.encounters.conduct import MOMENT_S, Conduct, conduct, station_keeping
+from wakescope.encounters.halts import Halts
 from wakescope.encounters.legs import Legs, Pairs
 from wakescope.geo.earth import RADIAN
 from wakescope.geo.relative_motion import Array, Relative
+from wakescope.settings.features import EncounterSettings
 
 USUAL_LENGTHS_M = {range(30, 31): 20, range(36, 38): 12, range(50, 52): 15, range(70, 90): 150}
 OTHER_LENGTH_M = 35
 # In ships' lengths: on parallel courses, and what is added at right angles.
 ROOM_LENGTHS, HULL_LENGTHS = (0.1, 0.5), (0.2, 0.8)
-RECKONING_ERROR = 0.15  # of the distance closed
+SIGMAS = 1.645  # within which nine in ten errors lie
+RECKONING_ERROR = 0.25  # of the distance closed
 HARMFUL_M_S, HARMFUL_LENGTH_M = 5.0, 50.0
 STOPPING_LENGTHS = 10
 SILENCE_FADES_S = 60
@@ -22,8 +25,9 @@ BOTH_SILENT = 0.1
 USUAL_HALTS = 2
 SIGN_WEIGHT = 20
 EVASION_REACH = 4
-IN_COMPANY, BERTHING = 0.05, 0.2
-CONTACT_M_S = 2.0
+BERTHING_M_S = 1.0
+ROUTINE = 0.05
+CONTACT_M_S, CONTACT_CLOSENESS = 2.0, 0.1
 CLOSE_CALL = 0.1
 
 # A meeting may hold several passings. Its row tells of the closest, unless another was a worse close call.
@@ -39,29 +43,36 @@ class _Scale(NamedTuple):
 
     def closeness(self, apart_m: Array) -> Array:
         """1 for hulls that surely touched. Doubt lowers and widens it: a vague 0 m counts less than a sure one."""
-        sure = self.target_m / np.hypot(self.target_m, self.error_m)
-        return sure / (1 + apart_m**2 / (self.room_m**2 + self.error_m**2) / 3) ** 3
+        sure = self.target_m**2 / (self.target_m**2 + self.error_m**2)
+        return sure / (1 + apart_m**2 / (self.room_m**2 + (self.error_m / SIGMAS) ** 2) / 3) ** 3
 
 
-def rate(legs: Legs, pairs: Pairs, error_m: Array, did: Conduct) -> dict[str, Array]:
+def rate(legs: Legs, halts: Halts, pairs: Pairs, error_m: Array, settings: EncounterSettings) -> dict[str, Array]:
     """`severity`, and the columns that explain it."""
-    leg = np.stack([pairs.own, pairs.other])
+    leg, did = np.stack([pairs.own, pairs.other]), conduct(legs, halts, pairs)
     length_m, seen = _length_m(legs)[leg], legs.relative(pairs)
     # A ship that sinks is last seen up to a report and a step before it is hit.
     blind_s = np.where(did.silent_after_s < 1, legs.report_gap_s(leg, pairs.time_s) + legs.step_s[leg], 0)
     reckoned_s = np.minimum(seen.tcpa_s, blind_s.max(axis=0))
     apart_m = legs.by_heading(seen, pairs).hull_distance_m(reckoned_s)
     scale = _scale(legs, leg, length_m, seen, np.hypot(error_m, RECKONING_ERROR * seen.speed_m_s * reckoned_s))
+    closeness = scale.closeness(apart_m)
 
-    unusual = 1 / (1 + (did.halts / USUAL_HALTS) ** 2)
-    lost, silence = (_sudden_loss(did, length_m) * unusual).max(axis=0), _silence(did) * unusual
-    # The longer a ship's reports are apart, the more often its last falls beside a passing by chance.
-    signs = (1 + SIGN_WEIGHT * lost) * (1 + SIGN_WEIGHT * (silence * MOMENT_S / did.moment_s).max(axis=0))
+    # Slowing or falling silent says little where that is usual, unless the ship was seen to run in at full speed.
+    came_together, left_together = station_keeping(legs, pairs, settings)
+    is_its_work = came_together | np.isin(legs.ship_type, settings.attending_types)[leg]
+    excuses = did.own_halts + (did.rests + 2 * USUAL_HALTS * is_its_work) * ~did.seen_at_speed
+    loss = _sudden_loss(did, length_m) * _unusual(excuses) * ~left_together
+    silence = _silence(did) * _unusual(excuses + did.edges)
+    # The longer a ship's reports are apart, the more often either falls beside a passing by chance.
+    lost, silent = ((_ramp(sign, 0.25, 0.75) * MOMENT_S / did.moment_s).max(axis=0) for sign in (loss, silence))
+    signs = (1 + SIGN_WEIGHT * lost) * (1 + SIGN_WEIGHT * silent) - 1
 
     moment_s = did.moment_s.min(axis=0)
     early = legs.relative(pairs.later(-2 * moment_s))
     on_collision_course = scale.closeness(early.hull_distance_m(early.tcpa_s)) * (early.tcpa_s > 0)
-    evasion = (_action(did) * unusual).max(axis=0) * on_collision_course * scale.closeness(apart_m / EVASION_REACH)
+    action = (_action(did) * _unusual(did.own_halts + did.rests)).max(axis=0)
+    evasion = action * on_collision_course * scale.closeness(apart_m / EVASION_REACH)
 
     # After an impact the ships move alike. What counts is how they closed before it.
     closed_m_s = legs.relative(pairs.later(-moment_s)).speed_m_s
@@ -69,18 +80,23 @@ def rate(legs: Legs, pairs: Pairs, error_m: Array, did: Conduct) -> dict[str, Ar
     longer_m = length_m.max(axis=0)
     harm = closing_m_s**2 / (closing_m_s**2 + HARMFUL_M_S**2) * longer_m / (longer_m + HARMFUL_LENGTH_M)
 
-    berthing = (did.halts >= USUAL_HALTS).all(axis=0)
-    severity = harm * (scale.closeness(apart_m) * signs + evasion) * np.where(berthing, BERTHING, 1)
-    lost_speed, fell_silent = lost > 0.5, silence.max(axis=0) > 0.5
-    within_reach = apart_m <= scale.room_m + scale.error_m
+    berthing = ((did.own_halts + did.rests >= USUAL_HALTS) & (did.lowest_speed < BERTHING_M_S)).any(axis=0)
+    kept_station = came_together | left_together
+    routine = np.where(berthing | kept_station, ROUTINE, 1)
+    lost_speed, fell_silent = loss.max(axis=0) > 0.5, silence.max(axis=0) > 0.5
     return {
-        "severity": severity.astype(np.float32),
-        "evaded": evasion > 0.2,
+        "severity": (harm * (routine * (closeness + evasion) + signs * closeness)).astype(np.float32),
+        "evaded": routine * evasion > 0.1,
         "lost_speed": lost_speed,
         "fell_silent": fell_silent,
         "berthing": berthing,
-        "possible_contact": (lost_speed | fell_silent) & within_reach & (closing_m_s > CONTACT_M_S),
+        "kept_station": kept_station,
+        "possible_contact": (lost_speed | fell_silent) & (closeness > CONTACT_CLOSENESS) & (closing_m_s > CONTACT_M_S),
     }
+
+
+def _unusual(halts: Array) -> Array:
+    return 1 / (1 + (halts / USUAL_HALTS) ** 2)
 
 
 def _length_m(legs: Legs) -> Array:

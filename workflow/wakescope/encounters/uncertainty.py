@@ -8,9 +8,9 @@ from wakescope.geo.relative_motion import Array
 
 # Each ship's share, so that nine in ten true distances lie within. docs/encounters.md says how they were fitted.
 FIX_M = 6.0
-PER_METRE_SAILED = 0.03
-PER_METRE_SWERVED = 0.3
-STOP_M = 20.0
+PER_METRE_SAILED = 0.05
+PER_METRE_SWERVED = 0.5
+PER_METRE_SPREAD = 1.2
 
 
 def uncertainty_m(legs: Legs, pairs: Pairs) -> Array:
@@ -18,7 +18,9 @@ def uncertainty_m(legs: Legs, pairs: Pairs) -> Array:
     for leg in pairs.own, pairs.other:
         sailed_m, swerved_m = unseen_m(legs, leg, pairs.time_s)
         variance_m2 += FIX_M**2 + (PER_METRE_SAILED * sailed_m) ** 2 + (PER_METRE_SWERVED * swerved_m) ** 2
-        variance_m2 += legs.stopped[leg] * (STOP_M**2 + (legs.length_m[leg] / 2) ** 2)
+        variance_m2 += legs.stopped[leg] * (
+            (PER_METRE_SPREAD * legs.spread_m[leg]) ** 2 + (legs.length_m[leg] / 2) ** 2
+        )
     return np.sqrt(variance_m2)
 
 

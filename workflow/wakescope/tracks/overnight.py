@@ -36,6 +36,6 @@ def join_overnight(parts: pl.DataFrame, settings: TrackSettings) -> pl.DataFrame
     weight_s = (parts["end"] - parts["start"]).dt.total_seconds().to_numpy() + 1
     lon, lat = to_degrees(np.stack([np.bincount(stop, axis * weight_s) for axis in xyz.T], axis=1))
     joined = parts.group_by(stop=pl.Series(stop)).agg(
-        pl.first("mmsi"), pl.min("start"), pl.max("end"), pl.col("in_berth").any()
+        pl.first("mmsi"), pl.min("start"), pl.max("end"), pl.col("in_berth").any(), pl.max("spread_m")
     )
     return joined.sort("stop").with_columns(lon=lon, lat=lat).select(parts.columns).sort("mmsi", "start", "lon")

@@ -14,7 +14,7 @@ TRACK_SCHEMA = pl.Schema(
 )
 STOP_SCHEMA = pl.Schema(
     {"mmsi": pl.Int64(), "start": TIMESTAMP, "end": TIMESTAMP, "lon": pl.Float64(), "lat": pl.Float64()}
-    | {"in_berth": pl.Boolean()}
+    | {"in_berth": pl.Boolean(), "spread_m": pl.Float32()}
 )
 # Smoothed reports, in Earth-centred metres and seconds since the day's midnight. traj_id and step_s are the day's own.
 FIX_SCHEMA = pl.Schema(

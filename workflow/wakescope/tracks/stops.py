@@ -29,10 +29,15 @@ def stays_near(points: Points, radius_m: float, span_s: float) -> np.ndarray:
 def describe_stops(stops: Points, mmsi: np.ndarray, shapes: Shapes, day: date) -> pl.DataFrame:
     """A row for the day's part of each stop, at its mean position. `mmsi` is the column that the rows point into."""
     start_s, end_s = (np.clip(stops.time_s[ends], 0, DAY_S) for ends in (stops.first, stops.last))
-    lon, lat = to_degrees(np.add.reduceat(stops.xyz, stops.first))
+    fixes = np.diff(stops.edges)
+    centre = np.add.reduceat(stops.xyz, stops.first) / fixes[:, None]
+    away_m2 = ((stops.xyz - np.repeat(centre, fixes, axis=0)) ** 2).sum(axis=1)
+    spread_m = np.sqrt(np.add.reduceat(away_m2, stops.first) / fixes).astype(np.float32)
+    lon, lat = to_degrees(centre)
     table = {"mmsi": mmsi[stops.row[stops.first]], "start": timestamps(start_s, day), "end": timestamps(end_s, day)}
     in_day = (end_s > start_s) | (stops.duration_s == 0)
-    return pl.DataFrame(table | {"lon": lon, "lat": lat, "in_berth": shapes.in_berth(lon, lat)}).filter(in_day)
+    place = {"lon": lon, "lat": lat, "in_berth": shapes.in_berth(lon, lat), "spread_m": spread_m}
+    return pl.DataFrame(table | place).filter(in_day)
 
 
 @kernel()
