@@ -17,6 +17,7 @@ STILL_HEARD_S = 180
 STATION_LOOKS_S = np.arange(-360, 361, 30)
 STATION_SPEED_SHARE = 0.3
 APPROACH_S = 120
+AGILITY_MOMENTS = 12
 
 
 class Conduct(NamedTuple):
@@ -29,6 +30,7 @@ class Conduct(NamedTuple):
     turn_deg: Array  # in the two moments before it, with steerage way
     braked: Array  # m/s lost in those
     speed_lost: Array  # m/s lost from a moment before to two after, beyond braking that had begun earlier
+    speed_gained: Array  # the most m/s that it gains in a moment, in the minutes around: how agile it is
     silent_after_s: Array  # from the closest point to where its track ends in a long silence; else infinite
     alone_silent: Array  # the other ship is heard for longer, so the receiver was working
     own_halts: Array  # these three are the `HaltCounts` where it is slowest afterwards
@@ -53,14 +55,12 @@ def station_keeping(legs: Legs, pairs: Pairs, settings: EncounterSettings) -> tu
     first_s, last_s = legs.overlap_s(pairs)
     for offset_s in STATION_LOOKS_S:
         then = pairs.later(offset_s)
-        seen, speed = legs.relative(then), legs.motion(then.own, then.time_s).speed
+        seen, speed = legs.relative(then), legs.speed_m_s(then.own, then.time_s)
         close = (seen.dist_m <= within_m) & (then.time_s >= first_s) & (then.time_s <= last_s)
         in_step = (speed > STEERAGE_M_S) & (seen.speed_m_s < STATION_SPEED_SHARE * speed)
         in_step &= seen.speed_m_s < settings.alongside_speed_m_s
-        if offset_s <= -APPROACH_S:
-            before[near] |= close & (in_step | (seen.speed_m_s < settings.together_speed_m_s))
-        elif offset_s >= 0:
-            after[near] |= close & in_step
+        lay_together = (seen.speed_m_s < settings.together_speed_m_s) & (offset_s <= -APPROACH_S)
+        (before if offset_s < 0 else after)[near] |= close & (in_step | lay_together)
     return before, after
 
 
@@ -70,12 +70,14 @@ def _of_ship(legs: Legs, halts: Halts, pairs: Pairs, leg: Array, other: Array) -
     moment_s = np.maximum(resolution_s, MOMENT_S)
     earliest, early, before, now = (legs.motion(leg, time_s - moments * moment_s) for moments in (3, 2, 1, 0))
     later_s = time_s + np.array([[0.5], [1], [1.5], [2]]) * moment_s
-    speeds_after = legs.motion(leg, later_s).speed * ~(legs.ends_in_stop[leg] & (later_s > end_s))
+    speeds_after = legs.speed_m_s(leg, later_s) * ~(legs.ends_in_stop[leg] & (later_s > end_s))
     slowest_s = np.take_along_axis(later_s, speeds_after.argmin(axis=0)[None], axis=0)[0]
     slowing = np.maximum(earliest.speed - before.speed, 0)
-    last_speed = legs.motion(leg, time_s - resolution_s).speed
+    last_speed = legs.speed_m_s(leg, time_s - resolution_s)
     silent = ~legs.stopped[leg] & legs.ends_unheard[leg] & (legs.silence_after_s[leg] >= SILENT_S)
-    counts = halts.count_near(leg, slowest_s, pairs)
+    halted = np.where(legs.ends_in_stop[leg] & (slowest_s > end_s), legs.following[leg], leg)
+    counts = halts.count_near(halted, slowest_s, pairs)
+    around_s = time_s + np.arange(-AGILITY_MOMENTS, AGILITY_MOMENTS + 1)[:, None] * moment_s
     return Conduct(
         moment_s=moment_s,
         speed_before=before.speed,
@@ -85,6 +87,7 @@ def _of_ship(legs: Legs, halts: Halts, pairs: Pairs, leg: Array, other: Array) -
         turn_deg=np.abs(short_way_deg(now.course - early.course)) * (np.minimum(now.speed, early.speed) > STEERAGE_M_S),
         braked=np.maximum(early.speed - now.speed, 0),
         speed_lost=np.maximum(before.speed - speeds_after.min(axis=0) - slowing, 0),
+        speed_gained=np.diff(legs.speed_m_s(leg, around_s), axis=0).max(axis=0, initial=0),
         silent_after_s=np.where(silent, end_s - time_s, np.inf),
         alone_silent=legs.heard_until_s[other] >= end_s + STILL_HEARD_S,
         own_halts=counts.own,

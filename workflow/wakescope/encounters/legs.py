@@ -105,7 +105,7 @@ class Legs:
         first_gap_s, last_gap_s = (self.report_gap_s(leg, edge_s) for edge_s in (self.start_s, self.end_s))
         self.begins_unheard = before_s > first_gap_s + step_s + step_s[preceding]
         self.ends_unheard = self.silence_after_s > last_gap_s + step_s + step_s[following]
-        self.ends_in_stop = ~self.ends_unheard & self.stopped[following]
+        self.ends_in_stop, self.following = ~self.ends_unheard & self.stopped[following], following
         # The last leg of each unbroken chain.
         broken = np.flatnonzero(self.ends_unheard[order["index"]])
         place = np.argsort(order["index"].to_numpy())
@@ -118,6 +118,10 @@ class Legs:
         whole = steps.astype(np.int64)
         share, before = (steps - whole).astype(np.float32), self.first_row[leg] + whole
         return before, before + (share > 0), share
+
+    def speed_m_s(self, leg: Array, time_s: Array) -> Array:
+        before, after, share = self._between(leg, time_s)
+        return self.speed[before] + share * (self.speed[after] - self.speed[before])
 
     def motion(self, leg: Array, time_s: Array) -> Motion:
         return self._motion(*self._between(leg, time_s))

@@ -20,6 +20,7 @@ SIGMAS = 1.645  # within which nine in ten errors lie
 RECKONING_ERROR = 0.25  # of the distance closed
 HARMFUL_M_S, HARMFUL_LENGTH_M = 5.0, 50.0
 STOPPING_LENGTHS = 10
+AGILE_M_S2 = 0.03
 SILENCE_FADES_S = 60
 BOTH_SILENT = 0.1
 USUAL_HALTS = 2
@@ -27,8 +28,8 @@ SIGN_WEIGHT = 20
 EVASION_REACH = 4
 BERTHING_M_S = 1.0
 ROUTINE = 0.05
-CONTACT_M_S, CONTACT_CLOSENESS = 2.0, 0.1
-CLOSE_CALL = 0.1
+CONTACT_M_S, CONTACT_CLOSENESS = 2.0, 0.05
+CLOSE_CALL = 0.05
 
 # A meeting may hold several passings. Its row tells of the closest, unless another was a worse close call.
 TELLING_FIRST = (-pl.col("severity") * (pl.col("severity") >= CLOSE_CALL), pl.col("closest_m"), pl.col("timestamp"))
@@ -72,7 +73,7 @@ def rate(legs: Legs, halts: Halts, pairs: Pairs, error_m: Array, settings: Encou
     early = legs.relative(pairs.later(-2 * moment_s))
     on_collision_course = scale.closeness(early.hull_distance_m(early.tcpa_s)) * (early.tcpa_s > 0)
     action = (_action(did) * _unusual(did.own_halts + did.rests)).max(axis=0)
-    evasion = action * on_collision_course * scale.closeness(apart_m / EVASION_REACH)
+    evasion = action * np.maximum(on_collision_course - closeness, 0) * scale.closeness(apart_m / EVASION_REACH)
 
     # After an impact the ships move alike. What counts is how they closed before it.
     closed_m_s = legs.relative(pairs.later(-moment_s)).speed_m_s
@@ -114,15 +115,21 @@ def _scale(legs: Legs, leg: Array, length_m: Array, seen: Relative, error_m: Arr
 
 
 def _action(did: Conduct) -> Array:
-    """0 to 1: a bold turn, or hard braking."""
-    return np.maximum(_ramp(did.turn_deg, 15, 45), _ramp(did.braked / np.maximum(did.speed_before, 2), 0.25, 0.75))
+    """0 to 1: a bold turn, or hard braking. Launches do both all day."""
+    turned, braked = _ramp(did.turn_deg, 15, 45), _ramp(did.braked / np.maximum(did.speed_before, 2), 0.25, 0.75)
+    return np.maximum(turned, braked) / (1 + (did.speed_gained / did.moment_s / AGILE_M_S2) ** 2)
 
 
 def _sudden_loss(did: Conduct, length_m: Array) -> Array:
     """0 to 1. A ship needs some ten lengths to stop, so a launch may do in seconds what a coaster cannot."""
     speed = np.maximum(did.speed_before, 0.1)
     abruptness = did.speed_lost / did.moment_s * STOPPING_LENGTHS * length_m / speed**2
-    return _ramp(did.speed_lost / speed, 0.2, 0.6) * _ramp(did.speed_lost, 0.75, 2.5) * np.minimum(abruptness, 1)
+    # A ship that gathers way as fast as it lost it needed no impact to stop.
+    beyond_engines = np.where(
+        did.seen_at_speed, 1, _ramp(did.speed_lost / np.maximum(did.speed_gained, 0.1), 1.25, 2.5)
+    )
+    large = _ramp(did.speed_lost / speed, 0.2, 0.6) * _ramp(did.speed_lost, 0.75, 2.5)
+    return large * np.minimum(abruptness, 1) * beyond_engines
 
 
 def _silence(did: Conduct) -> Array:
