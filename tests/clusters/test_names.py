@@ -9,7 +9,7 @@ from wakescope.errors import InputError
 START = datetime(2024, 6, 1, 10, tzinfo=UTC)
 SEGMENTS = pl.DataFrame(
     {"mmsi": [211000001, 211000002, 211000003] * 2, "start": [START] * 3 + [START + timedelta(hours=1)] * 3}
-).with_columns(end=pl.col("start") + timedelta(seconds=595))
+).with_columns(end=pl.col("start") + timedelta(seconds=595), steps=120)
 
 
 def clustered(*clusters):
@@ -103,7 +103,7 @@ def test_an_example_between_two_coarse_segments_belongs_to_the_earlier(tmp_path)
         "name,example_1\nFerry,1 at 2024-06-01 10:09:30\nTug,1 at 2024-06-01 10:10:00\n"
     )
     segments = pl.DataFrame({"mmsi": 1, "start": [START, START + timedelta(minutes=10)], "cluster": [4, 2]})
-    segments = segments.with_columns(end=pl.col("start") + timedelta(minutes=9))
+    segments = segments.with_columns(end=pl.col("start") + timedelta(minutes=9), steps=10)
     assert attach_names(read_names(tmp_path / "names.csv"), segments) == ({2: "Tug", 4: "Ferry"}, [])
 
 
