@@ -15,4 +15,5 @@ with job(snakemake.log[0]):
     encounters = scan_table(snakemake.input.encounters)
     write_encounters(in_rank_order(encounters), snakemake.output.points)
     grid = risk_grid(encounters, snakemake.params.area, snakemake.params.cell_m, snakemake.params.max_cells)
-    write_risk(read_parts(encounters.select("lon", "lat", "peak_risk", "together")), grid, snakemake.output.risk)
+    risks = encounters.select("lon", "lat", "peak_risk", "together", "kind")
+    write_risk(read_parts(risks), grid, snakemake.output.risk)

@@ -152,18 +152,19 @@ def test_one_ship_or_none_gives_an_empty_table_and_a_section(tmp_path):
     assert section.findings == ["No two ships met."]
 
 
-def test_the_closest_calls_name_the_ships_and_leave_out_the_tow(tmp_path):
+def test_the_closest_calls_name_the_ships_and_put_the_tow_last(tmp_path):
     vessels = vessels_of({"mmsi": 1, "name": "ANNA", "ship_group": "cargo", "length": 80, "width": 20})
     ships = track(1, 0, -1500), track(2, 0, -1560), track(3, 90, 1500, 180)
     found = encounters_of(tracks_of(*ships), vessels)
     section = encounters_section(found.lazy(), vessels, Shapes.empty(), SETTINGS, simulated=False)
     section.save(tmp_path / "section")
     (calls,) = (block["rows"] for block in section.blocks if block.get("name") == "closest_calls")
-    assert [[row[0], *row[2:7]] for row in calls] == [
+    assert [[row[0], *row[2:7]] for row in calls[:2]] == [
         ["1", "ANNA (1, cargo, 80 m)", "3", "head-on", "both", "80"],
         ["2", "2", "3", "head-on", "both", "90"],
     ]
-    assert [int(row[7]) for row in calls] == found.sort("rank")["uncertainty_m"].round().to_list()[:2]
+    assert (calls[2][0], "in company" in calls[2][-1]) == ("3", True)
+    assert [int(row[7]) for row in calls] == found.sort("rank")["uncertainty_m"].round().to_list()
 
 
 @pytest.mark.parametrize("steps_s", [(5, 60), (60, 10), (30, 60), (60, 60)])

@@ -7,7 +7,7 @@ import shapely
 
 from tests.tracks.sailing import MIDNIGHT, WGS84, clean, voyage
 from wakescope.exports import geopackage
-from wakescope.exports.geopackage import whole_tracks, write_encounters, write_tracks
+from wakescope.exports.geopackage import in_rank_order, whole_tracks, write_encounters, write_tracks
 from wakescope.exports.geotiff import risk_grid, write_density, write_risk
 from wakescope.features.density import LAYERS, NO_FOLD, DensityGrid, GridDensity
 from wakescope.storage.parts import read_parts
@@ -32,6 +32,8 @@ def encounters_at(lon):
             "lat": [54.4, 54.4, 54.4, 54.45],
             "peak_risk": [0.5, 0.25, 0.9, 0.125],
             "together": [False, False, True, False],
+            "kind": ["head_on", "crossing", "overtaking", "crossing"],
+            "rank": [3, 1, 4, 2],
             "give_way_mmsi": [None, 211000001, 2, 3],
         }
     )
@@ -71,9 +73,14 @@ def test_encounters_are_points_with_all_their_columns(tmp_path):
     assert fields["give_way_mmsi"] == pytest.approx([np.nan, 211000001, 2, 3], nan_ok=True, abs=0)
 
 
+def test_the_most_serious_encounter_comes_first(monkeypatch):
+    monkeypatch.setattr(geopackage, "RANKS_AT_ONCE", 3)
+    assert [part["rank"].to_list() for part in in_rank_order(encounters_at(10.2).lazy())] == [[1, 2, 3], [4]]
+
+
 def test_no_encounters_give_an_empty_layer_and_an_empty_raster(tmp_path):
     none = encounters_at(10.2).clear().lazy()
-    write_encounters(read_parts(none), tmp_path / "encounters.gpkg")
+    write_encounters(in_rank_order(none), tmp_path / "encounters.gpkg")
     write_risk(read_parts(none), risk_grid(none, None, 100, 10**6), tmp_path / "risk.tif")
     assert pyogrio.read_info(tmp_path / "encounters.gpkg")["features"] == 0
     with rasterio.open(tmp_path / "risk.tif") as tiff:
@@ -82,7 +89,8 @@ def test_no_encounters_give_an_empty_layer_and_an_empty_raster(tmp_path):
 
 @pytest.mark.parametrize(("lon", "other_lon"), [(-0.034, 0.034), (179.966, 180.034)])
 def test_risk_is_summed_where_ships_met_without_those_in_company(tmp_path, lon, other_lon):
-    encounters = encounters_at(lon).lazy()
+    moored = encounters_at(lon).with_columns(kind=pl.lit("stationary"))
+    encounters = pl.concat([encounters_at(lon), moored]).lazy()
     write_risk(read_parts(encounters, rows=1), risk_grid(encounters, None, 100, 10**6), tmp_path / "risk.tif")
     with rasterio.open(tmp_path / "risk.tif") as tiff:
         assert [value for [value] in tiff.sample([(lon, 54.4), (other_lon, 54.45)])] == [0.75, 0.125]

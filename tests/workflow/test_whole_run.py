@@ -18,7 +18,7 @@ PROMISED_COLUMNS = {
     "audit.parquet": "stage source reason rows",
     "tracks/*.parquet": TRACK,
     "features/*.parquet": f"{TRACK} dcpa_0 dcpa_1 tcpa_0 tcpa_1",
-    "encounters.parquet": f"{DAILY} mmsi_other start end closest_m peak_risk kind",
+    "encounters.parquet": f"{DAILY} mmsi_other start end closest_m uncertainty_m rank peak_risk kind",
     "stops.parquet": "mmsi start end lon lat",
     "segments.parquet": "segment_id traj_id mmsi start end ship_group split",
     "encoders/scores.parquet": "model feature_set stage seed split accuracy macro_f1",

@@ -10,6 +10,7 @@ from wakescope.geo.relative_motion import Array, short_way_deg
 from wakescope.settings.features import EncounterSettings
 
 MOMENT_S = 30
+LOOKS_MOMENTS = np.array([-2, -1, 0, 0.5, 1, 1.5, 2])
 STEERAGE_M_S = 1.5
 HELD_SPEED_SHARE = 0.7
 SILENT_S = 900
@@ -33,7 +34,7 @@ class Conduct(NamedTuple):
     speed_gained: Array  # the most m/s that it gains in a moment, in the minutes around: how agile it is
     silent_after_s: Array  # from the closest point to where its track ends in a long silence; else infinite
     alone_silent: Array  # the other ship is heard for longer, so the receiver was working
-    own_halts: Array  # these three are the `HaltCounts` where it is slowest afterwards
+    own_halts: Array  # these three are the `HaltCounts` where it has its lowest speed
     rests: Array
     edges: Array
 
@@ -69,24 +70,23 @@ def _of_ship(legs: Legs, halts: Halts, pairs: Pairs, leg: Array, other: Array) -
     resolution_s = np.where(legs.stopped[leg], 0, np.maximum(legs.report_gap_s(leg, time_s), legs.step_s[leg]))
     moment_s = np.maximum(resolution_s, MOMENT_S)
     earliest, early, before, now = (legs.motion(leg, time_s - moments * moment_s) for moments in (3, 2, 1, 0))
-    later_s = time_s + np.array([[0.5], [1], [1.5], [2]]) * moment_s
-    speeds_after = legs.speed_m_s(leg, later_s) * ~(legs.ends_in_stop[leg] & (later_s > end_s))
-    slowest_s = np.take_along_axis(later_s, speeds_after.argmin(axis=0)[None], axis=0)[0]
+    looks_s = time_s + LOOKS_MOMENTS[:, None] * moment_s
+    speeds = legs.speed_m_s(legs.or_stop(leg, looks_s), looks_s)
+    slowest_s = time_s + LOOKS_MOMENTS[speeds.argmin(axis=0)] * moment_s
     slowing = np.maximum(earliest.speed - before.speed, 0)
     last_speed = legs.speed_m_s(leg, time_s - resolution_s)
     silent = ~legs.stopped[leg] & legs.ends_unheard[leg] & (legs.silence_after_s[leg] >= SILENT_S)
-    halted = np.where(legs.ends_in_stop[leg] & (slowest_s > end_s), legs.following[leg], leg)
-    counts = halts.count_near(halted, slowest_s, pairs)
+    counts = halts.count_near(legs.or_stop(leg, slowest_s), slowest_s, pairs)
     around_s = time_s + np.arange(-AGILITY_MOMENTS, AGILITY_MOMENTS + 1)[:, None] * moment_s
     return Conduct(
         moment_s=moment_s,
         speed_before=before.speed,
         seen_at_speed=(resolution_s <= MOMENT_S)
         & (last_speed > np.maximum(HELD_SPEED_SHARE * earliest.speed, AT_SPEED_M_S)),
-        lowest_speed=np.min([early.speed, before.speed, now.speed, *speeds_after], axis=0),
+        lowest_speed=speeds.min(axis=0),
         turn_deg=np.abs(short_way_deg(now.course - early.course)) * (np.minimum(now.speed, early.speed) > STEERAGE_M_S),
         braked=np.maximum(early.speed - now.speed, 0),
-        speed_lost=np.maximum(before.speed - speeds_after.min(axis=0) - slowing, 0),
+        speed_lost=np.maximum(before.speed - speeds[LOOKS_MOMENTS > 0].min(axis=0) - slowing, 0),
         speed_gained=np.diff(legs.speed_m_s(leg, around_s), axis=0).max(axis=0, initial=0),
         silent_after_s=np.where(silent, end_s - time_s, np.inf),
         alone_silent=legs.heard_until_s[other] >= end_s + STILL_HEARD_S,

@@ -105,11 +105,18 @@ class Legs:
         first_gap_s, last_gap_s = (self.report_gap_s(leg, edge_s) for edge_s in (self.start_s, self.end_s))
         self.begins_unheard = before_s > first_gap_s + step_s + step_s[preceding]
         self.ends_unheard = self.silence_after_s > last_gap_s + step_s + step_s[following]
-        self.ends_in_stop, self.following = ~self.ends_unheard & self.stopped[following], following
+        self._stop_before = np.where(~self.begins_unheard & self.stopped[preceding], preceding, leg)
+        self._stop_after = np.where(~self.ends_unheard & self.stopped[following], following, leg)
         # The last leg of each unbroken chain.
         broken = np.flatnonzero(self.ends_unheard[order["index"]])
         place = np.argsort(order["index"].to_numpy())
         self.heard_until_s = order["end_s"].to_numpy()[broken[np.searchsorted(broken, place)]]
+
+    def or_stop(self, leg: Array, time_s: Array) -> Array:
+        """These legs or, beyond their ends, the stops that they leave or run into."""
+        return np.select(
+            [time_s < self.start_s[leg], time_s > self.end_s[leg]], [self._stop_before[leg], self._stop_after[leg]], leg
+        )
 
     def _between(self, leg: Array, time_s: Array) -> tuple[Array, Array, Array]:
         """The rows on either side of each instant, and the share of the way between them."""

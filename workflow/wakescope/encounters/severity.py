@@ -18,6 +18,7 @@ OTHER_LENGTH_M = 35
 ROOM_LENGTHS, HULL_LENGTHS = (0.1, 0.5), (0.2, 0.8)
 SIGMAS = 1.645  # within which nine in ten errors lie
 RECKONING_ERROR = 0.25  # of the distance closed
+FAR_RECKONING_M = 700  # ships this far apart had room to keep clear
 HARMFUL_M_S, HARMFUL_LENGTH_M = 5.0, 50.0
 STOPPING_LENGTHS = 10
 AGILE_M_S2 = 0.03
@@ -43,9 +44,13 @@ class _Scale(NamedTuple):
     error_m: Array
 
     def closeness(self, apart_m: Array) -> Array:
-        """1 for hulls that surely touched. Doubt lowers and widens it: a vague 0 m counts less than a sure one."""
+        """1 for hulls that surely touched. A vague 0 m counts for less than a sure one."""
         sure = self.target_m**2 / (self.target_m**2 + self.error_m**2)
-        return sure / (1 + apart_m**2 / (self.room_m**2 + (self.error_m / SIGMAS) ** 2) / 3) ** 3
+        return sure / (1 + (apart_m / self.room_m) ** 2 / 3) ** 3
+
+    def could_touch(self, apart_m: Array) -> Array:
+        """The closeness with the benefit of the doubt, for when something else speaks of contact."""
+        return self._replace(room_m=np.hypot(self.room_m, self.error_m / SIGMAS)).closeness(apart_m)
 
 
 def rate(legs: Legs, halts: Halts, pairs: Pairs, error_m: Array, settings: EncounterSettings) -> dict[str, Array]:
@@ -56,15 +61,16 @@ def rate(legs: Legs, halts: Halts, pairs: Pairs, error_m: Array, settings: Encou
     blind_s = np.where(did.silent_after_s < 1, legs.report_gap_s(leg, pairs.time_s) + legs.step_s[leg], 0)
     reckoned_s = np.minimum(seen.tcpa_s, blind_s.max(axis=0))
     apart_m = legs.by_heading(seen, pairs).hull_distance_m(reckoned_s)
-    scale = _scale(legs, leg, length_m, seen, np.hypot(error_m, RECKONING_ERROR * seen.speed_m_s * reckoned_s))
-    closeness = scale.closeness(apart_m)
+    reckoned_m = seen.speed_m_s * reckoned_s
+    scale = _scale(legs, leg, length_m, seen, np.hypot(error_m, RECKONING_ERROR * reckoned_m))
+    closeness, could_touch = scale.closeness(apart_m), scale.could_touch(apart_m)
 
     # Slowing or falling silent says little where that is usual, unless the ship was seen to run in at full speed.
     came_together, left_together = station_keeping(legs, pairs, settings)
     is_its_work = came_together | np.isin(legs.ship_type, settings.attending_types)[leg]
     excuses = did.own_halts + (did.rests + 2 * USUAL_HALTS * is_its_work) * ~did.seen_at_speed
     loss = _sudden_loss(did, length_m) * _unusual(excuses) * ~left_together
-    silence = _silence(did) * _unusual(excuses + did.edges)
+    silence = _silence(did) * _unusual(excuses + did.edges) / (1 + (reckoned_m / FAR_RECKONING_M) ** 4)
     # The longer a ship's reports are apart, the more often either falls beside a passing by chance.
     lost, silent = ((_ramp(sign, 0.25, 0.75) * MOMENT_S / did.moment_s).max(axis=0) for sign in (loss, silence))
     signs = (1 + SIGN_WEIGHT * lost) * (1 + SIGN_WEIGHT * silent) - 1
@@ -86,13 +92,15 @@ def rate(legs: Legs, halts: Halts, pairs: Pairs, error_m: Array, settings: Encou
     routine = np.where(berthing | kept_station, ROUTINE, 1)
     lost_speed, fell_silent = loss.max(axis=0) > 0.5, silence.max(axis=0) > 0.5
     return {
-        "severity": (harm * (routine * (closeness + evasion) + signs * closeness)).astype(np.float32),
+        "severity": (harm * (routine * (closeness + evasion) + signs * could_touch)).astype(np.float32),
         "evaded": routine * evasion > 0.1,
         "lost_speed": lost_speed,
         "fell_silent": fell_silent,
         "berthing": berthing,
         "kept_station": kept_station,
-        "possible_contact": (lost_speed | fell_silent) & (closeness > CONTACT_CLOSENESS) & (closing_m_s > CONTACT_M_S),
+        "possible_contact": (lost_speed | fell_silent)
+        & (could_touch > CONTACT_CLOSENESS)
+        & (closing_m_s > CONTACT_M_S),
     }
 
 

@@ -8,6 +8,7 @@ import polars as pl
 from rasterio.io import MemoryFile
 from rasterio.transform import Affine
 
+from wakescope.encounters.joining import MET_UNDER_WAY
 from wakescope.features.density import Density, DensityGrid
 from wakescope.geo.boxes import Box, bounds_of
 from wakescope.storage.atomic import atomic_file
@@ -29,10 +30,10 @@ def risk_grid(encounters: pl.LazyFrame, area: Box | None, cell_m: float, max_cel
 
 
 def write_risk(parts: Iterable[pl.DataFrame], grid: DensityGrid, path: str | Path) -> None:
-    """Each encounter's peak risk, summed where the ships were closest. Pairs that travel together are left out."""
+    """Each encounter's peak risk, summed where the ships were closest. Without tows or stationary ships."""
     total = np.zeros(grid.rows * grid.columns)
     for encounters in parts:
-        apart = encounters.filter(~pl.col("together"))
+        apart = encounters.filter(MET_UNDER_WAY)
         cell = grid.cell_of(apart["lon"].to_numpy(), apart["lat"].to_numpy())
         np.add.at(total, cell[cell >= 0], apart["peak_risk"].to_numpy()[cell >= 0])
     _write(total.reshape(grid.rows, grid.columns), grid, "summed peak collision risk", path)

@@ -5,6 +5,7 @@ import polars as pl
 from matplotlib.figure import Figure
 
 from wakescope.encounters.colreg import KINDS
+from wakescope.encounters.joining import MET_UNDER_WAY
 from wakescope.geo.boxes import bounds_of, width_deg
 from wakescope.geo.earth import KNOT_M_S
 from wakescope.maps.shapes import Shapes
@@ -18,6 +19,7 @@ CELLS_ACROSS = 70
 NUMBERED_CALLS = 10
 CLOSE_M = 100
 CLOSE = f"passed within {CLOSE_M} m"
+IS_CLOSE = pl.col("passed") & (pl.col("closest_m") < CLOSE_M)
 HISTOGRAM_BINS = 40
 KIND_NAMES = {kind: kind.replace("_", "-") for kind in KINDS}
 SIGNS = {
@@ -25,7 +27,8 @@ SIGNS = {
     "a ship fell silent": pl.col("fell_silent"),
     "evasive action": pl.col("evaded"),
     "passing not seen": ~pl.col("passed"),
-    "where ships berth": pl.col("berthing"),
+    "at a berth or anchorage": pl.col("berthing"),
+    "in company": pl.col("kept_station"),
     "a size is unknown": ~pl.col("sizes_known"),
 }
 
@@ -34,38 +37,48 @@ def encounters_section(
     encounters: pl.LazyFrame, vessels: pl.DataFrame, shapes: Shapes, settings: EncounterSettings, *, simulated: bool
 ) -> Section:
     section = Section("Encounters", simulated=simulated)
-    count, together = encounters.select(pl.len(), pl.col("together").sum()).collect().row(0)
-    summary = f"Ships came within {settings.radius_m:,.0f} m of each other {count:,} times"
-    if count == together:
-        section.finding(f"{summary}, always travelling together." if count else "No two ships met.")
+    counts = encounters.select(
+        count=pl.len(),
+        together=pl.col("together").sum(),
+        under_way=MET_UNDER_WAY.sum(),
+        close=(MET_UNDER_WAY & IS_CLOSE).sum(),
+        contacts=pl.col("possible_contact").sum(),
+    )
+    count, together, under_way, close, contacts = counts.collect(engine="streaming").row(0)
+    if not count:
+        section.finding("No two ships met.")
         section.text(f"There is no encounter within {settings.radius_m:,.0f} m to show.")
         return section
 
-    apart = encounters.filter(~pl.col("together"))
-    calls = _most_serious(apart, vessels, settings.closest_calls)
-    kinds = _kinds(apart)
-    section.finding(f"{summary}. In {kinds[CLOSE].sum():,} of those, ships not in company passed within {CLOSE_M} m.")
-    if contacts := apart.select(pl.col("possible_contact").sum()).collect().item():
+    section.finding(
+        f"Ships came within {settings.radius_m:,.0f} m of each other {count:,} times. "
+        f"In {close:,} of those, ships under way and not in company passed within {CLOSE_M} m."
+    )
+    if contacts:
         section.finding(
             f"In {contacts:,} close passing{'s' * (contacts > 1)} a ship suddenly lost speed or fell silent. "
             "That can mean contact, and is worth a look."
         )
     left_out = (
-        " Ships that travelled together, such as a tug and its tow or a pilot alongside, are left out of the map, the "
-        f"kinds and the closest calls: {together:,} of the encounters."
+        " Ships that travelled together, such as a tug and its tow or a pilot alongside, are left out of the map and "
+        f"the kinds: {together:,} of the encounters."
     )
     section.text(
         f"An encounter lasts while two ships are within {settings.radius_m:,.0f} m. A stopped ship is met only by "
         "those that pass close by." + (left_out if together else "")
     )
-    section.figure(
-        "risk_map",
-        _risk_map(apart, count - together, calls, shapes),
-        "The peak collision risk (0 to 1) of each encounter, summed where the ships were closest. "
-        "Numbers are the ranks of the closest calls.",
-    )
-    section.table("encounter_kinds", kinds, "Kinds by the COLREG sectors.")
-    section.figure("passing_distances", _distances(apart, settings.radius_m), "How close the ships came.")
+    calls = _most_serious(encounters, vessels, settings.closest_calls)
+    if under_way:
+        section.figure(
+            "risk_map",
+            _risk_map(encounters.filter(MET_UNDER_WAY), under_way, calls, shapes),
+            "The peak collision risk (0 to 1) of each encounter of ships under way, summed where they were closest. "
+            "Numbers are the ranks of the closest calls.",
+        )
+    if count > together:
+        apart = encounters.filter(~pl.col("together"))
+        section.table("encounter_kinds", _kinds(apart), "Kinds by the COLREG sectors.")
+        section.figure("passing_distances", _distances(apart, settings.radius_m), "How close the ships came.")
     section.heading("Closest calls")
     section.text(
         "The rank weighs distance and its uncertainty, closing speed, size, evasive action and what happened next. "
@@ -73,7 +86,7 @@ def encounters_section(
         "between hulls; a ship of unknown size is a point. "
         "Give-way follows the rules for power-driven ships in open water, not those for sail or narrow channels."
     )
-    section.table("closest_calls", calls.drop("lon", "lat"), "The most serious passings of ships not in company.")
+    section.table("closest_calls", calls.drop("lon", "lat"), "The most serious encounters.")
     if together:
         company = _most_serious(encounters.filter("together"), vessels, settings.closest_calls)
         columns = ("rank", "time (UTC)", "ship", "other ship", "closest (m)", "uncertainty (m)", "speeds (kn)")
@@ -86,7 +99,7 @@ def _kinds(encounters: pl.LazyFrame) -> pl.DataFrame:
         encounters.group_by(pl.col("kind").replace_strict(KIND_NAMES))
         .agg(
             pl.len().alias("encounters"),
-            (pl.col("passed") & (pl.col("closest_m") < CLOSE_M)).sum().alias(CLOSE),
+            IS_CLOSE.sum().alias(CLOSE),
             pl.col("closest_m").mean().round().cast(pl.Int64).alias("mean closest (m)"),
             pl.col("peak_risk").mean().alias("mean peak risk"),
         )
@@ -130,10 +143,13 @@ def _most_serious(encounters: pl.LazyFrame, vessels: pl.DataFrame, count: int) -
 
 
 def _risk_map(encounters: pl.LazyFrame, count: int, calls: pl.DataFrame, shapes: Shapes) -> Figure:
+    numbered = calls.head(NUMBERED_CALLS)
     every = count // MAX_MAPPED + 1
     sample = encounters.select("lon", "lat", "peak_risk").gather_every(every).collect(engine="streaming")
     lon, lat, risk = (column.to_numpy() for column in sample)
-    bounds = west, south, _, north = bounds_of(lon, lat, pad_m=1000)
+    bounds = west, south, _, north = bounds_of(
+        np.append(lon, numbered["lon"]), np.append(lat, numbered["lat"]), pad_m=1000
+    )
     aspect = width_deg(bounds) * np.cos(np.radians((south + north) / 2)) / (north - south)
     bins = np.maximum(1, CELLS_ACROSS * np.array([min(1, 1 / aspect), min(1, aspect)])).astype(int)
     extent = (west, west + width_deg(bounds), south, north)
@@ -153,7 +169,6 @@ def _risk_map(encounters: pl.LazyFrame, count: int, calls: pl.DataFrame, shapes:
     draw_chart(axes, shapes, bounds)
     axes.set_facecolor("#eaf3f8")
     figure.colorbar(image, ax=axes, shrink=0.7, label="summed peak risk")
-    numbered = calls.head(NUMBERED_CALLS)
     places = np.column_stack([chart_lon(numbered["lon"], bounds), numbered["lat"]])
     axes.scatter(*places.T, s=14, color="black", edgecolor="white", linewidth=0.5, zorder=2)
     # Calls gather in one spot, so their numbers stand in a column, from north to south.
