@@ -1,5 +1,7 @@
 """Encounters of real traffic: whole, thinned, and with a collision planted."""
 
+from itertools import product
+
 import numpy as np
 import polars as pl
 
@@ -12,7 +14,7 @@ from wakescope.settings.tracks import TrackSettings
 from wakescope.tracks.build import build_tracks
 
 INTERVALS_S = (30, 70, 180, 360, 600)
-SEINE_FITTED_UNTIL = pl.date(2016, 4, 4)
+FITTED = pl.col("timestamp").dt.date() <= pl.date(2016, 4, 4)  # the Seine's first three days
 REGIONS = {
     "seine": ({"files": "seine/*.log.gz", "timezone": "Europe/Paris"}, (1.2, 48.95, 1.75, 49.3), None),
     "kiel": ({"files": "kiel/positions.csv.gz"}, None, "kiel/vessels.csv"),
@@ -51,6 +53,16 @@ def beside_truth(found, truth):
         .unique("rank", keep="first")
         .with_columns(covered=(pl.col("true_m") - pl.col("closest_m")).abs() <= pl.col("uncertainty_m"))
     )
+
+
+def thinned_beside_truth(positions, vessels, seeds=4):
+    """For each of `INTERVALS_S`. Every other thinning also loses speed, course and heading, as many archives do."""
+    truth, found = encounters_in(positions, vessels), []
+    bare = positions.with_columns(pl.lit(None, pl.Float32).alias(name) for name in ("sog", "cog", "heading"))
+    for interval_s, seed in product(INTERVALS_S, range(seeds)):
+        sparse = encounters_in(thinned(bare if seed % 2 else positions, interval_s, seed), vessels)
+        found.append(beside_truth(sparse, truth).with_columns(interval_s=interval_s))
+    return pl.concat(found)
 
 
 def moved(collision, lon, lat, time, turn_deg=0):

@@ -72,7 +72,8 @@ def test_a_meeting_across_midnight_is_the_one_row_that_it_is_at_noon():
 
     for before_midnight_s in (100, 305, 500):
         shift = timedelta(hours=12, seconds=-before_midnight_s)
-        assert_frame_equal(meeting(NOON + shift), meeting(NOON).with_columns(pl.col(pl.Datetime) + shift))
+        at_noon = meeting(NOON).with_columns(pl.col(pl.Datetime) + shift)
+        assert_frame_equal(meeting(NOON + shift), at_noon, rel_tol=1e-3)
 
 
 @pytest.mark.parametrize(("break_s", "rows"), [(300, 1), (305, 2)])

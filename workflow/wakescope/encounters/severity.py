@@ -71,8 +71,9 @@ def rate(legs: Legs, halts: Halts, pairs: Pairs, error_m: Array, settings: Encou
     excuses = did.own_halts + (did.rests + 2 * USUAL_HALTS * is_its_work) * ~did.seen_at_speed
     loss = _sudden_loss(did, length_m) * _unusual(excuses) * ~left_together
     silence = _silence(did) * _unusual(excuses + did.edges) / (1 + (reckoned_m / FAR_RECKONING_M) ** 4)
+    loss, silence = _ramp(loss, 0.25, 0.75), _ramp(silence, 0.25, 0.75)  # a faint sign is none
     # The longer a ship's reports are apart, the more often either falls beside a passing by chance.
-    lost, silent = ((_ramp(sign, 0.25, 0.75) * MOMENT_S / did.moment_s).max(axis=0) for sign in (loss, silence))
+    lost, silent = ((sign * MOMENT_S / did.moment_s).max(axis=0) for sign in (loss, silence))
     signs = (1 + SIGN_WEIGHT * lost) * (1 + SIGN_WEIGHT * silent) - 1
 
     moment_s = did.moment_s.min(axis=0)
@@ -83,7 +84,7 @@ def rate(legs: Legs, halts: Halts, pairs: Pairs, error_m: Array, settings: Encou
 
     # After an impact the ships move alike. What counts is how they closed before it.
     closed_m_s = legs.relative(pairs.later(-moment_s)).speed_m_s
-    closing_m_s = seen.speed_m_s + lost * np.maximum(closed_m_s - seen.speed_m_s, 0)
+    closing_m_s = seen.speed_m_s + loss.max(axis=0) * np.maximum(closed_m_s - seen.speed_m_s, 0)
     longer_m = length_m.max(axis=0)
     harm = closing_m_s**2 / (closing_m_s**2 + HARMFUL_M_S**2) * longer_m / (longer_m + HARMFUL_LENGTH_M)
 
