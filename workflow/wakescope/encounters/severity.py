@@ -25,7 +25,7 @@ AGILE_M_S2 = 0.03
 SILENCE_FADES_S = 60
 BOTH_SILENT = 0.1
 USUAL_HALTS = 2
-SIGN_WEIGHT = 20
+SIGN_WEIGHT, FAINT_TO_CLEAR = 20, (0.4, 0.8)
 EVASION_REACH = 4
 BERTHING_M_S = 1.5
 ROUTINE = 0.05
@@ -71,7 +71,7 @@ def rate(legs: Legs, halts: Halts, pairs: Pairs, error_m: Array, settings: Encou
     excuses = did.own_halts + (did.rests + 2 * USUAL_HALTS * is_its_work) * ~did.seen_at_speed
     loss = _sudden_loss(did, length_m) * _unusual(excuses) * ~left_together
     silence = _silence(did) * _unusual(excuses + did.edges) / (1 + (reckoned_m / FAR_RECKONING_M) ** 4)
-    loss, silence = _ramp(loss, 0.25, 0.75), _ramp(silence, 0.25, 0.75)  # a faint sign is none
+    loss, silence = _ramp(loss, *FAINT_TO_CLEAR), _ramp(silence, *FAINT_TO_CLEAR)
     # The longer a ship's reports are apart, the more often either falls beside a passing by chance.
     lost, silent = ((sign * MOMENT_S / did.moment_s).max(axis=0) for sign in (loss, silence))
     signs = (1 + SIGN_WEIGHT * lost) * (1 + SIGN_WEIGHT * silent) - 1
@@ -91,7 +91,7 @@ def rate(legs: Legs, halts: Halts, pairs: Pairs, error_m: Array, settings: Encou
     berthing = ((did.own_halts + did.rests >= USUAL_HALTS) & (did.lowest_speed < BERTHING_M_S)).any(axis=0)
     kept_station = came_together | left_together
     routine = np.where(berthing | kept_station, ROUTINE, 1)
-    lost_speed, fell_silent = loss.max(axis=0) > 0.5, silence.max(axis=0) > 0.5
+    lost_speed, fell_silent = lost > 0, silent > 0
     return {
         "severity": (harm * (routine * (closeness + evasion) + signs * could_touch)).astype(np.float32),
         "evaded": routine * evasion > 0.1,
