@@ -18,7 +18,7 @@ OTHER_LENGTH_M = 35
 ROOM_LENGTHS, HULL_LENGTHS = (0.1, 0.5), (0.2, 0.8)
 SIGMAS = 1.645  # within which nine in ten errors lie
 RECKONING_ERROR = 0.25  # of the distance closed
-FAR_RECKONING_M = 700  # ships this far apart had room to keep clear
+RECKONING_M, RECKONING_AT_BERTH_M = 700, 200  # over more than this, ships do not hold their course
 HARMFUL_M_S, HARMFUL_LENGTH_M = 5.0, 50.0
 STOPPING_LENGTHS = 10
 AGILE_M_S2 = 0.03
@@ -65,12 +65,15 @@ def rate(legs: Legs, halts: Halts, pairs: Pairs, error_m: Array, settings: Encou
     scale = _scale(legs, leg, length_m, seen, np.hypot(error_m, RECKONING_ERROR * reckoned_m))
     closeness, could_touch = scale.closeness(apart_m), scale.could_touch(apart_m)
 
+    berthing = ((did.own_halts + did.rests >= USUAL_HALTS) & (did.lowest_speed < BERTHING_M_S)).any(axis=0)
+    held_course = 1 / (1 + (reckoned_m / np.where(berthing, RECKONING_AT_BERTH_M, RECKONING_M)) ** 4)
+
     # Slowing or falling silent says little where that is usual, unless the ship was seen to run in at full speed.
     came_together, left_together = station_keeping(legs, pairs, settings)
     is_its_work = came_together | np.isin(legs.ship_type, settings.attending_types)[leg]
     excuses = did.own_halts + (did.rests + 2 * USUAL_HALTS * is_its_work) * ~did.seen_at_speed
     loss = _sudden_loss(did, length_m) * _unusual(excuses) * ~left_together
-    silence = _silence(did) * _unusual(excuses + did.edges) / (1 + (reckoned_m / FAR_RECKONING_M) ** 4)
+    silence = _silence(did) * _unusual(excuses + did.edges) * held_course
     loss, silence = _ramp(loss, *FAINT_TO_CLEAR), _ramp(silence, *FAINT_TO_CLEAR)
     # The longer a ship's reports are apart, the more often either falls beside a passing by chance.
     lost, silent = ((sign * MOMENT_S / did.moment_s).max(axis=0) for sign in (loss, silence))
@@ -88,7 +91,6 @@ def rate(legs: Legs, halts: Halts, pairs: Pairs, error_m: Array, settings: Encou
     longer_m = length_m.max(axis=0)
     harm = closing_m_s**2 / (closing_m_s**2 + HARMFUL_M_S**2) * longer_m / (longer_m + HARMFUL_LENGTH_M)
 
-    berthing = ((did.own_halts + did.rests >= USUAL_HALTS) & (did.lowest_speed < BERTHING_M_S)).any(axis=0)
     kept_station = came_together | left_together
     routine = np.where(berthing | kept_station, ROUTINE, 1)
     lost_speed, fell_silent = lost > 0, silent > 0
