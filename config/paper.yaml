@@ -13,6 +13,7 @@ tracks: {method: paper}
 split: {set_aside_strays: false}
 features:
   density: {max_cells: 2500000} # one grid over the area
+  segments: {steps: 120, min_steps: 60}
 downloads:
   delete_national_files: true # keep only Kiel of each day
 maps:
@@ -25,5 +26,3 @@ maps:
     # German BSH's. Put them before EMODnet (about 115 m), which then only fills their gaps:
     # - {file: resources/ddm_50m.tif, positive: down}
     - {download: emodnet}
-features:
-  segments: {steps: 120, min_steps: 60}
