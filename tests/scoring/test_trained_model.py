@@ -95,14 +95,16 @@ def test_another_month_weekday_and_hour_changes_no_score(model, reports, tmp_pat
         np.testing.assert_allclose(after[column].to_numpy(), before[column].to_numpy(), atol=1e-3)
 
 
-def test_a_voyage_through_midnight_scores_as_one(model, reports, tmp_path):
+def test_a_voyage_through_midnight_scores_as_one(model, reports, usual, tmp_path):
+    longest = usual.voyages.sort("segments").row(-1, named=True)
+    middle = longest["start"] + (longest["end"] - longest["start"]) / 2
+    delay = timedelta(hours=24 - middle.hour, minutes=-middle.minute)
     stamp = pl.col("# Timestamp").str.to_datetime("%d/%m/%Y %H:%M:%S")
-    later = reports.with_columns((stamp + timedelta(hours=12)).dt.strftime("%d/%m/%Y %H:%M:%S"))
-    by_day, by_night = (score_table(model, table, tmp_path) for table in (reports, later))
+    later = score_table(model, reports.with_columns((stamp + delay).dt.strftime("%d/%m/%Y %H:%M:%S")), tmp_path)
     crosses = pl.col("start").dt.date() < pl.col("end").dt.date()
-    assert by_night.segments.filter(crosses).height and by_night.segments["segment_id"].is_unique().all()
-    overnight = by_night.voyages.filter(crosses).with_columns(pl.col("start", "end") - timedelta(hours=12))
-    same = overnight.join(by_day.voyages, ["mmsi", "start", "end", "segments", "predicted_group"])
+    assert later.segments.filter(crosses).height and later.segments["segment_id"].is_unique().all()
+    overnight = later.voyages.filter(crosses).with_columns(pl.col("start", "end") - delay)
+    same = overnight.join(usual.voyages, ["mmsi", "start", "end", "segments", "predicted_group"])
     assert same.height == overnight.height > 0
     np.testing.assert_allclose(same["peak_score"], same["peak_score_right"], rtol=0.02)
 
