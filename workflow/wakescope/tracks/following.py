@@ -20,7 +20,7 @@ from wakescope.tracks.smoothing import broadcast_velocity, smooth
 from wakescope.tracks.stamps import mend_stamps
 from wakescope.tracks.stops import describe_stops
 
-MARGIN = timedelta(hours=6)  # of the days before and after: twice the longest silence, excursion or stop window
+MARGIN = timedelta(hours=8)  # of the days before and after: as far as the rule for a silence at midnight looks
 KEPT_MARGIN_S = 900.0  # of the fixes, for the speed and course at midnight
 BATCH_REPORTS = 1_000_000
 BATCH_PATH_POINTS = 1_000_000

@@ -11,7 +11,8 @@ from wakescope.tracks.splitting import ends_gap, has_turned
 
 LONGEST_BRIDGE_S = 3 * 3600.0
 PATCHY_BRIDGE_S = 900.0
-WINDOW_SILENCES, LONGEST_WINDOW_S = 8.0, 4 * 3600.0  # how far on either side the ship's intervals are looked at
+# How far from the middle of a silence the ship's intervals are looked at. Both days see all of it around midnight.
+WINDOW_SILENCES, LONGEST_WINDOW_S = 8.0, 6.5 * 3600.0
 USUAL_RATIO = 2.5  # one report missed, with room to spare
 PATCHY_FROM_S = 65.0  # a ship under way that is unheard for longer has missed two reports or more
 LEAST_LONG_INTERVALS = 2
@@ -54,11 +55,12 @@ def _intervals_around(
     is_usual, count, longest_s = np.empty(len(at), np.bool_), np.zeros(len(at), np.int64), np.zeros(len(at))
     for number, fix in enumerate(at):
         silence_s = time_s[fix] - time_s[fix - 1]
+        middle_s = time_s[fix] - silence_s / 2
         window_s, balance_m = min(WINDOW_SILENCES * silence_s, LONGEST_WINDOW_S), 0.0
         for direction in (-1, 1):
             leg = fix + direction
             while leg < len(time_s) and not starts_run[leg]:
-                if max(time_s[fix - 1] - time_s[leg], time_s[leg - 1] - time_s[fix]) > window_s:
+                if max(middle_s - time_s[leg - 1], time_s[leg] - middle_s) > window_s:
                     break
                 interval_s = time_s[leg] - time_s[leg - 1]
                 is_alike = interval_s * USUAL_RATIO >= silence_s

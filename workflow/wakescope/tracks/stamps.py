@@ -14,6 +14,7 @@ FINE_S = 1.0
 LEAST_REPORTS = 6  # with fewer, round stamps may be chance
 SHARED_STAMPS = 0.1  # the share of a ship's reports that repeat a stamp, above which its stamps are coarse
 ZIGZAG = 0.04  # or by how much its speed leaps up and down from one leg to the next
+UNDONE = 0.35  # and how much of all change in speed the next leg undoes: a ferry changes speed too, but for longer
 LARGEST_ZIGZAG = 0.5  # so that a few wild fixes do not decide
 ZIGZAG_FROM_S = 30.0  # with finer stamps, position noise would pass for that
 MENDED_SLACK = 0.4  # of the resolution
@@ -70,8 +71,11 @@ def _shows_it(reports: Points, resolution_s: np.ndarray) -> np.ndarray:
     counts = three.min(axis=0) > 2 * UNDER_WAY_M_S
     middle_m_s = np.median(three, axis=0)
     off = np.minimum(np.abs(speed_m_s / np.maximum(middle_m_s, UNDER_WAY_M_S) - 1), LARGEST_ZIGZAG)
-    legs, zigzag = (np.add.reduceat(counts * part, reports.first) for part in (1, off))
-    return is_shared | ((resolution_s >= ZIGZAG_FROM_S) & (legs >= LEAST_REPORTS) & (zigzag > ZIGZAG * legs))
+    change_m_s = np.abs(three - speed_m_s).sum(axis=0) / 2
+    parts = (1, off, np.abs(speed_m_s - middle_m_s), change_m_s)
+    legs, zigzag, undone_m_s, changed_m_s = (np.add.reduceat(counts * part, reports.first) for part in parts)
+    zigzags = (legs >= LEAST_REPORTS) & (zigzag > ZIGZAG * legs) & (undone_m_s > UNDONE * changed_m_s)
+    return is_shared | ((resolution_s >= ZIGZAG_FROM_S) & zigzags)
 
 
 def _likely_times_s(reports: Points, stamps: Points, sog_m_s: np.ndarray, resolution_s: np.ndarray) -> np.ndarray:
