@@ -1,4 +1,4 @@
-"""Interpolate each day's smoothed fixes to tracks."""
+"""Interpolate each day's followed and linked fixes to tracks. A day that stands alone is built from its positions."""
 
 from typing import TYPE_CHECKING
 
@@ -7,17 +7,28 @@ from wakescope.maps.shapes import Shapes
 from wakescope.running.batches import stale_days
 from wakescope.settings.tracks import TrackSettings
 from wakescope.storage.parts import write_parts
+from wakescope.storage.records import read_record
 from wakescope.storage.tables import read_table, scan_table, write_table
+from wakescope.tracks.build import TrackBuilder
 from wakescope.tracks.gridding import DayGridder
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0]):
-    shapes, settings = Shapes.load(snakemake.input.shapes), TrackSettings(**snakemake.params.tracks)
+    given = snakemake.params.tracks
+    if snakemake.input.noise:
+        given = given | {"position_noise_m": read_record(snakemake.input.noise)["position_noise_m"]}
+    shapes, settings = Shapes.load(snakemake.input.shapes), TrackSettings(**given)
     for day in stale_days(snakemake.input, snakemake.output, snakemake.params):
-        gridder = DayGridder(day.date, shapes, settings)
-        links = scan_table(day.input["links"]).filter(day=day.date).collect()
-        write_parts(gridder.batches(scan_table(day.input["fixes"]), links), day.output["tracks"])
-        write_table(gridder.stops(read_table(day.input["stops"])), day.output["stops"])
-        write_table(gridder.audit(read_table(day.input["audit"])), day.output["audit"])
+        if "positions" in day.input:
+            builder = TrackBuilder(shapes, settings)
+            write_parts(builder.batches(scan_table(day.input["positions"])), day.output["tracks"])
+            stops, audit = builder.stops(), builder.audit()
+        else:
+            gridder = DayGridder(day.date, shapes, settings)
+            links = scan_table(day.input["links"]).filter(day=day.date).collect()
+            write_parts(gridder.batches(scan_table(day.input["fixes"]), links), day.output["tracks"])
+            stops, audit = gridder.stops(read_table(day.input["stops"])), gridder.audit(read_table(day.input["audit"]))
+        write_table(stops, day.output["stops"])
+        write_table(audit, day.output["audit"])

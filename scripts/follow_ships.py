@@ -19,8 +19,7 @@ with job(snakemake.log[0]):
     if snakemake.input.noise:
         given = given | {"position_noise_m": read_record(snakemake.input.noise)["position_noise_m"]}
     shapes, settings = Shapes.load(snakemake.input.shapes), TrackSettings(**given)
-    around = () if settings.method == "paper" else ("positions",)
-    for day in stale_days(snakemake.input, snakemake.output, snakemake.params, around):
+    for day in stale_days(snakemake.input, snakemake.output, snakemake.params, around=("positions",)):
         follower = DayFollower(day.date, shapes, settings)
         days = [scan_table(file) for file in day.around["positions"].values()]
         write_parts(follower.batches(days), day.output["fixes"])

@@ -7,14 +7,12 @@ from wakescope.jobs import job
 from wakescope.running.listings import Listed, day_files, write_listing
 from wakescope.running.receipts import digest
 from wakescope.storage.tables import read_table, write_table
-from wakescope.tracks.coverage import refuse_nothing_kept
 from wakescope.tracks.linking import link_tracks
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0]):
-    refuse_nothing_kept(read_table(day_files(snakemake.input.audit).values()))
     links = link_tracks(read_table(day_files(snakemake.input.ends).values()))
     write_table(links, snakemake.output.links)
     # A day's stamp follows its own links alone, so that a new day makes no other stale.

@@ -17,7 +17,10 @@ def source_audit(source, days, *, faulty=0, used=True):
         parts.append(audit_rows("area", source, day, read=rows, kept=rows, dropped={}))
         parts.append(audit_rows("positions", source, day, read=rows, kept=rows * used, dropped=left_out))
         if used:
-            parts.append(audit_rows("tracks", source, day, read=rows, kept=rows - 10, dropped={"on_land": 10}))
+            counts = {"read": rows, "kept": rows - 10, "dropped": {"on_land": 10}}
+            parts.append(
+                audit_rows("tracks", source, day, **counts, sailed={"kept": (9000, 3600), "on_land": (1000, 360)})
+            )
             parts.append(audit_rows("validation", source, day, read=2 * rows, kept=2 * rows, dropped={}))
     return pl.concat(parts)
 
@@ -25,14 +28,15 @@ def source_audit(source, days, *, faulty=0, used=True):
 def test_the_section_adds_up_and_names_losses_gaps_and_unused_sources(tmp_path):
     receiver = source_audit("receiver", {1: 400, 2: 50, 4: 450}, faulty=100)
     section = quality_section(pl.concat([receiver, source_audit("dma", {1: 250}, used=False)]), simulated=False)
-    summary, loss, unused = section.findings
+    summary, on_land, loss, unused = section.findings
     assert "1,250 rows were read from 2 files, and 100 of them (8.0%)" in summary
-    assert "900 are distinct ship positions in the area, and 870" in summary
+    assert "900 are distinct ship positions in the area. Tracks hold 90.0% of the 30 km sailed." in summary
+    assert "10.0% on or across land" in on_land
     assert "`receiver` lost 10%" in loss
     assert "`dma` is not used" in unused
     tables = {block["name"]: block["rows"] for block in section.blocks if block["kind"] == "table"}
     assert ["Building tracks", "receiver", "position reports", "900", "30", "870", "96.7%"] in tables["stages"]
-    assert ["Building tracks", "receiver", "on land", "30", "3.3%"] in tables["reasons"]
+    assert ["Building tracks", "receiver", "on land", "30", "3.3%", "3.0", "0.3"] in tables["reasons"]
     text = " ".join(block.get("text", "") for block in section.blocks)
     assert "without a position: 2022-05-03." in text
     assert "median day's positions: 2022-05-02." in text

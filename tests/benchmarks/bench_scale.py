@@ -18,7 +18,10 @@ STAGES = {
     "simulation": ("simulate", ["simulated"]),
     "positions": ("decode|map_days|clean_positions|list_vessels", ["work/ais", "positions"]),
     "maps": ("prepare|check_maps", ["work/shapes", "work/grids"]),
-    "tracks": ("clean_tracks|gather_stops", ["tracks", "work/stops", "stops.parquet"]),
+    "tracks": (
+        "follow_ships|link_tracks|clean_tracks|gather_stops",
+        ["tracks", "work/followed", "work/stops", "stops.parquet"],
+    ),
     "split, density": ("choose_split|fit_density", ["work/split.parquet", "work/density"]),
     "features": ("compute_features", ["features"]),
     "segments": ("build_segments", ["work/segments", "segments.parquet"]),

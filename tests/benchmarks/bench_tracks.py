@@ -17,6 +17,7 @@ from wakescope.tracks.build import build_tracks
 
 SEINE = (1.2, 48.95, 1.75, 49.3)
 SETTINGS = TrackSettings()
+PAPER = TrackSettings(method="paper")  # MovingPandas takes fixed limits
 REPEATS = 5
 
 
@@ -27,9 +28,9 @@ def with_movingpandas(positions):
 
     columns = {name: positions[name].to_numpy() for name in ("mmsi", "timestamp", "lon", "lat")}
     tracks = mpd.TrajectoryCollection(pd.DataFrame(columns), "mmsi", t="timestamp", x="lon", y="lat", crs="EPSG:4326")
-    tracks = mpd.OutlierCleaner(tracks).clean(v_max=SETTINGS.max_speed_kn, units=("nm", "h"))
-    tracks = mpd.ObservationGapSplitter(tracks).split(gap=timedelta(seconds=SETTINGS.straight_gap_s))
-    stop = {"max_diameter": SETTINGS.stop_radius_m, "min_duration": timedelta(seconds=SETTINGS.stop_duration_s)}
+    tracks = mpd.OutlierCleaner(tracks).clean(v_max=PAPER.max_speed_kn, units=("nm", "h"))
+    tracks = mpd.ObservationGapSplitter(tracks).split(gap=timedelta(seconds=PAPER.straight_gap_s))
+    stop = {"max_diameter": PAPER.stop_radius_m, "min_duration": timedelta(seconds=PAPER.stop_duration_s)}
     tracks = mpd.StopSplitter(tracks).split(**stop)
     tracks = mpd.KalmanSmootherCV(tracks).smooth(SETTINGS.acceleration_noise_m_s2, SETTINGS.position_noise_m)
     return sum(len(track.df) for track in tracks)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from contextlib import contextmanager
-from datetime import date
+from datetime import date, timedelta
 
 import polars as pl
 
@@ -36,9 +36,11 @@ def daily(folder, table):
 def positions_to_segments(folder, vessels, shapes, grids, settings, watch):
     """Reads `folder`/positions."""
     with watch.stage("tracks"):
-        for day, path in daily(folder, "positions").items():
-            builder = TrackBuilder(shapes, settings.tracks)
-            write_parts(builder.batches(scan_table(path)), folder / f"tracks/{day}.parquet")
+        builder = TrackBuilder(shapes, settings.tracks)
+        days = {day: scan_table(path) for day, path in daily(folder, "positions").items()}
+        for day, positions in days.items():
+            before, after = ([days[near]] if (near := day + timedelta(offset)) in days else [] for offset in (-1, 1))
+            write_parts(builder.batches(positions, before, after), folder / f"tracks/{day}.parquet")
             write_table(builder.stops(), folder / f"stops/{day}.parquet")
     tracks = daily(folder, "tracks")
     with watch.stage("split and density"):

@@ -40,7 +40,7 @@ def encounters_at(lon):
 def test_each_track_is_a_line_with_its_ship_and_its_times(tmp_path, monkeypatch):
     monkeypatch.setattr(geopackage, "PART_ROWS", 300)
     tracks = clean(*(voyage(TIME_S, mmsi * 3 * TIME_S, 500 * mmsi, mmsi=mmsi) for mmsi in (1, 2, 3))).tracks
-    parts = [tracks.clear(), *whole_tracks(tracks.lazy())]
+    parts = [tracks.clear(), *whole_tracks([tracks.lazy()])]
     assert len(parts) > 2
     write_tracks(parts, VESSELS, tmp_path / "tracks.gpkg")
     lines, fields = read_layer(tmp_path / "tracks.gpkg")

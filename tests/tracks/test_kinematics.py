@@ -63,7 +63,7 @@ def test_without_cog_the_course_holds_while_the_ship_drifts():
 
 def test_time_diff_is_the_time_to_the_nearest_report():
     time_s = np.cumsum(np.random.default_rng(0).integers(1, 90, 80)) + 0.25
-    tracks = clean(voyage(time_s, 5 * time_s)).tracks
+    tracks = clean(voyage(time_s, 5 * time_s), step_s=5).tracks
     assert seconds_of(tracks).tolist() == np.arange(np.ceil(time_s[0] / 5) * 5, time_s[-1], 5).tolist()
     assert tracks["time_diff"].to_numpy() == pytest.approx(np.abs(seconds_of(tracks)[:, None] - time_s).min(axis=1))
 

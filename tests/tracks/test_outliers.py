@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 import shapely
 
-from tests.tracks.sailing import at_metres, clean, dropped, metres_of, seconds_of, spans, voyage
+from tests.tracks.sailing import at_metres, by_the_paper, clean, dropped, metres_of, seconds_of, spans, voyage
 from wakescope.maps.shapes import Shapes
 
 TIME_S = np.arange(0, 1201, 10.0)
@@ -49,9 +49,16 @@ def test_a_fast_ship_that_turns_straight_back_is_no_spike():
 
 def test_interpolation_brings_in_no_speed_above_the_limit():
     time_s = np.arange(0, 1801, 60.0)
-    day = clean(voyage(time_s, 3 * time_s + 1000 * (time_s > 900)))
+    day = by_the_paper(voyage(time_s, 3 * time_s + 1000 * (time_s > 900)))
     assert set(dropped(day, "validation")) == {"too_fast"}
     assert day.tracks["speed"].max() < 40 * 1852 / 3600
+
+
+@pytest.mark.parametrize("settings", [{}, {"max_speed_kn": 39}])
+def test_the_timeline_bends_no_leg_above_the_limit(settings):
+    time_s = np.arange(0, 1801, 61.0)
+    tracks = clean(voyage(time_s, 3 * time_s + 900 * (time_s > 900)), step_s=5, **settings).tracks
+    assert 34 < tracks["speed"].max() * 3600 / 1852 <= settings.get("max_speed_kn", 40)
 
 
 def test_a_lasting_jump_splits_and_keeps_both_sides():

@@ -12,6 +12,7 @@ import shapely
 from tests.maps.map_files import write_geojson
 from tests.running import run_workflow
 from tests.tracks.sailing import metres_of, voyage
+from tests.workflow.tiny import days_made
 from wakescope.storage.records import read_record
 from wakescope.storage.tables import read_table
 
@@ -79,3 +80,36 @@ def test_files_replaced_by_older_ones_are_read_again_and_land_over_the_traffic_s
     config |= {"name": "own", "ais": [{"files": "ships.csv"}]}
     assert "lie on the land" in run_workflow(tmp_path, config, "export_tracks", "--keep-going", succeeds=False)
     assert read_table(results / "vessels.parquet")["length"].to_list() == [30]
+
+
+def test_a_track_keeps_its_id_through_added_days_and_only_the_days_that_change_are_made_again(tmp_path):
+    def add_day(day):
+        time_s = np.arange(0, 86_400, 600.0) + 86_400 * day
+        voyage(time_s, 2 * time_s).select("mmsi", "timestamp", "lon", "lat").write_csv(tmp_path / f"day{day}.csv")
+
+    def run():
+        for log in tmp_path.glob("results/own/logs/*/*.log"):
+            log.unlink()
+        run_workflow(tmp_path, {"name": "own", "ais": [{"files": "day*.csv"}]}, "tracks")
+        tracks = read_table(sorted(tmp_path.glob("results/own/tracks/*.parquet")))
+        assert (tracks["timestamp"].diff().dt.total_seconds().drop_nulls() == 60).all()
+        return tracks["traj_id"].unique().to_list(), days_made(tmp_path / "results/own", "clean_tracks")
+
+    add_day(1)
+    assert run() == ([20240518_000000], ["2024-05-18"])
+    for day in (2, 3, 4):
+        add_day(day)
+    assert run()[0] == [20240518_000000]
+    add_day(5)
+    assert run() == ([20240518_000000], ["2024-05-21", "2024-05-22"])
+    add_day(0)
+    assert run()[0] == [20240517_000000]
+
+
+def test_the_terminal_tells_of_lost_distance_and_a_run_that_keeps_nothing_fails(tmp_path):
+    time_s = np.r_[TIME_S, 3600 + TIME_S]
+    voyage(time_s, 5 * time_s).select("mmsi", "timestamp", "lon", "lat").write_csv(tmp_path / "ships.csv")
+    config = {"name": "own", "ais": [{"files": "ships.csv"}]}
+    assert "wakescope: 33.3% of the distance sailed is in no track" in run_workflow(tmp_path, config, "tracks")
+    failed = run_workflow(tmp_path, config | {"tracks": {"min_reports": 500}}, "tracks", succeeds=False)
+    assert "There is no track. The distance sailed was lost: 66.7% in pieces too short" in failed

@@ -7,7 +7,7 @@ from tests.tracks.sailing import at_metres, clean, metres_of, seconds_of, voyage
 from wakescope.errors import InputError
 from wakescope.geo.earth import earth_centred
 from wakescope.settings.tracks import TrackSettings
-from wakescope.tracks.interpolation import interpolate
+from wakescope.tracks.interpolation import interpolate, pchip
 from wakescope.tracks.noise import dense_stretches, estimate_noise_m
 from wakescope.tracks.points import Points
 from wakescope.tracks.smoothing import PRIOR_POSITION_M, PRIOR_VELOCITY_M_S, smooth
@@ -40,7 +40,7 @@ def test_the_smoother_matches_pykalman(velocity_share):
     time_s = np.cumsum(random.choice([0.5, 2, 3, 10, 30, 280], 90))
     xyz = earth_centred(*at_metres(4 * time_s + random.normal(0, 7, 90), random.normal(0, 20, 90)))
     velocity = np.where(random.random((90, 1)) < velocity_share, random.normal(2, 1, (90, 3)), np.nan)
-    smoothed = smooth(runs_of(time_s, xyz, starts=(0, 50)), velocity, settings).xyz
+    smoothed = smooth(runs_of(time_s, xyz, starts=(0, 50)), velocity, settings)[0].xyz
     assert np.abs(smoothed - xyz).max() > 5
     for run in slice(50), slice(50, None):
         for axis in range(3):
@@ -53,7 +53,8 @@ def test_interpolation_matches_scipy(count):
     random = np.random.default_rng(count)
     time_s = np.cumsum(random.uniform(5, 60, 20 * count))
     xyz = np.cumsum(random.integers(-3, 5, (20 * count, 3)) * 10.0, axis=0)  # flat stretches and reversals
-    grid = interpolate(runs_of(time_s, xyz, starts=range(0, 20 * count, count)), 5, midnight_s=0)
+    fixes = runs_of(time_s, xyz, starts=range(0, 20 * count, count))
+    grid = interpolate(fixes, pchip(fixes), np.full(20, 5), midnight_s=0)
     for knot_s, knots, first, last in zip(np.split(time_s, 20), np.split(xyz, 20), grid.first, grid.last, strict=True):
         ticks_s = np.arange(np.ceil(knot_s[0] / 5) * 5, knot_s[-1], 5)
         assert grid.time_s[first : last + 1].tolist() == ticks_s.tolist()

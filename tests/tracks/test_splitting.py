@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import shapely
 
-from tests.tracks.sailing import at_metres, clean, dropped, spans, voyage
+from tests.tracks.sailing import at_metres, by_the_paper, clean, dropped, spans, voyage
 from wakescope.maps.shapes import Shapes
 
 TIME_S = np.arange(0, 1201, 10.0)
@@ -46,19 +46,19 @@ def test_an_exit_counts_even_if_the_fix_after_it_is_dropped():
 
 
 def test_a_berth_takes_its_fixes_and_splits():
-    day = clean(voyage(TIME_S, 5 * TIME_S), shapes=Shapes({"berths": across(2490, 2560)}))
+    day = by_the_paper(voyage(TIME_S, 5 * TIME_S), shapes=Shapes({"berths": across(2490, 2560)}))
     assert (dropped(day), spans(day)) == ({"in_berth": 2}, [(0, 490), (520, 1200)])
 
 
 @pytest.mark.parametrize(("layer", "reason"), [("land", "on_land"), ("berths", "in_berth")])
 def test_interpolated_points_are_validated_again(layer, reason):
-    day = clean(voyage(TIME_S, 5 * TIME_S), shapes=Shapes({layer: across(2520, 2530)}))
+    day = by_the_paper(voyage(TIME_S, 5 * TIME_S), shapes=Shapes({layer: across(2520, 2530)}))
     assert (dropped(day), dropped(day, "validation")) == ({}, {reason: 1})
     assert spans(day) == [(0, 500), (510, 1200)]
 
 
 def test_a_scrap_that_validation_cuts_off_is_dropped():
-    day = clean(voyage(TIME_S, 5 * TIME_S), shapes=Shapes({"land": across(370, 380)}))
+    day = by_the_paper(voyage(TIME_S, 5 * TIME_S), shapes=Shapes({"land": across(370, 380)}))
     assert (dropped(day, "validation"), spans(day)) == ({"on_land": 1, "too_short": 15}, [(80, 1200)])
 
 

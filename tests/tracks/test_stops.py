@@ -5,11 +5,22 @@ import polars as pl
 import pytest
 import shapely
 
-from tests.tracks.sailing import MIDNIGHT, WGS84, at_metres, clean, dropped, metres_of, seconds_of, spans, voyage
+from tests.tracks.sailing import (
+    MIDNIGHT,
+    WGS84,
+    at_metres,
+    by_the_paper,
+    clean,
+    dropped,
+    metres_of,
+    seconds_of,
+    spans,
+    voyage,
+)
 from wakescope.maps.shapes import Shapes
 from wakescope.settings.tracks import TrackSettings
-from wakescope.tracks.build import STOP_SCHEMA
 from wakescope.tracks.overnight import join_overnight
+from wakescope.tracks.schemas import STOP_SCHEMA
 
 
 def with_halt(halt_s, interval_s=10):
@@ -19,7 +30,7 @@ def with_halt(halt_s, interval_s=10):
 
 @pytest.mark.parametrize("interval_s", [10, 180, 540])
 def test_a_stop_is_listed_and_the_moving_parts_on_both_sides_stay(interval_s):
-    day = clean(with_halt(2160, interval_s))
+    day = by_the_paper(with_halt(2160, interval_s))
     assert spans(day) == [(0, 580), (2780, 3360)]
     assert (seconds_of(day.stops, "start").tolist(), seconds_of(day.stops, "end").tolist()) == ([590], [2770])
     assert metres_of(day.stops)[0] == pytest.approx([3600], abs=1)
@@ -55,12 +66,12 @@ def test_stopped_fixes_are_those_of_a_search_through_every_window():
         end = first + np.argmax(np.append(away_m >= 100, True))
         if time_s[end - 1] - time_s[first] >= 300:
             stopped.update(range(first, end))
-    assert 100 < dropped(clean(ship))["stopped"] == len(stopped) < 550
+    assert 100 < dropped(by_the_paper(ship))["stopped"] == len(stopped) < 550
 
 
 def test_a_stop_that_only_smoothing_reveals_is_cut_by_the_validation():
     time_s = np.arange(0, 1200, 2.0)
-    day = clean(voyage(time_s, 0 * time_s, np.resize([0, 30], 600)), stop_radius_m=25)
+    day = by_the_paper(voyage(time_s, 0 * time_s, np.resize([0, 30], 600)), stop_radius_m=25)
     assert (dropped(day), spans(day), day.stops.height) == ({}, [], 1)
     assert set(dropped(day, "validation")) == {"stopped"}
 
@@ -72,7 +83,7 @@ def test_a_move_that_nobody_heard_separates_two_stops():
 
 def test_lying_in_a_berth_is_not_listed():
     berth = shapely.Point(at_metres(3600, 0)).buffer(0.0002)
-    day = clean(with_halt(2160), shapes=Shapes({"berths": berth}))
+    day = by_the_paper(with_halt(2160), shapes=Shapes({"berths": berth}))
     assert (day.stops.height, len(spans(day))) == (0, 2)
 
 
@@ -87,8 +98,8 @@ def test_a_stop_past_midnight_is_one_row():
         (3, 21, 23, 10.0),
         (3, 24, 25, 10.0),  # unheard for an hour
     ]
-    rows = [(mmsi, *(MIDNIGHT + timedelta(hours=h) for h in hours), lon, 54.0) for mmsi, *hours, lon in parts]
-    stops = join_overnight(pl.DataFrame(rows, schema=STOP_SCHEMA, orient="row"), TrackSettings())
+    rows = [(mmsi, *(MIDNIGHT + timedelta(hours=h) for h in hours), lon, 54.0, False) for mmsi, *hours, lon in parts]
+    stops = join_overnight(pl.DataFrame(rows, schema=STOP_SCHEMA, orient="row"), TrackSettings(method="paper"))
     assert stops.schema == STOP_SCHEMA
     assert seconds_of(stops, "start") / 3600 == pytest.approx([20, 52.1, 22, 24.1, 21, 24])
     assert seconds_of(stops, "end") / 3600 == pytest.approx([52, 53, 23.99, 25, 23, 25])

@@ -14,7 +14,7 @@ def test_the_close_up_is_of_a_ship_that_turns_and_not_of_one_with_noisy_fixes():
     noisy = voyage(time_s, 2 * time_s + noise_m[0], noise_m[1], mmsi=1)
     tacking = voyage(time_s, 2 * time_s, 2 * np.abs(np.abs(time_s - 300) - 100), mmsi=2)
     vessels = vessels_of({"mmsi": 1}, {"mmsi": 2})
-    (window,) = summary.most_turning(clean(noisy, tacking).tracks, vessels, steps=120, count=1)
+    (window,) = summary.most_turning(clean(noisy, tacking).tracks, vessels, span_s=600, count=1)
     assert (window["mmsi"][0], window.height) == (2, 120)
 
 
@@ -23,8 +23,8 @@ def test_the_totals_are_of_all_tracks_and_the_drawn_sample_is_bounded(tmp_path, 
     monkeypatch.setattr(summary, "SAMPLE_POINTS_PER_TRACK", 50)
     tracks, vessels = made_up_traffic(days=5, ships=12, points=360)
     for (day,), rows in tracks.group_by(pl.col("timestamp").dt.date()):
-        write_table(rows, tmp_path / f"{day}.parquet")
-    found = summary.summarise(sorted(tmp_path.iterdir()), vessels, step_s=5)
+        write_table(rows.with_columns(step_s=5), tmp_path / f"{day}.parquet")
+    found = summary.summarise(sorted(tmp_path.iterdir()), vessels)
     assert [found.tracks["hours"].sum(), found.speeds["hours"].sum()] == pytest.approx([30, 30])
     assert found.tracks["km"].sum() == pytest.approx(tracks["speed"].mean() * 3.6 * 30, rel=1e-4)
     assert found.sample["traj_id"].n_unique() == 10

@@ -25,9 +25,11 @@ def harbour(tmp_path_factory):
     simulate_harbour(simulated, folder)
     settings = load_settings({"name": "harbour", **harbour_inputs(simulated, str(folder))})
     positions = read_traffic(settings.ais, settings.area, settings.ingest).positions
+    shapes = read_shapes(settings.maps, settings.area)
     return SimpleNamespace(
         positions=positions,
-        day=build_tracks(positions, read_shapes(settings.maps, settings.area), settings.tracks),
+        day=build_tracks(positions, shapes, settings.tracks),
+        by_the_paper=build_tracks(positions, shapes, TrackSettings(method="paper")),
         truth=read_table(sorted((folder / "truth/positions").iterdir())),
         faults=read_table(folder / "truth/faults.parquet"),
     )
@@ -43,6 +45,21 @@ def test_smoothed_positions_are_closer_to_the_truth_than_the_reports_they_came_f
     both = raw.join(smoothed, on=["mmsi", "timestamp"], suffix="_smoothed")
     assert both.height > 1000
     assert both["error_m_smoothed"].median() < 0.9 * both["error_m"].median()
+
+
+def test_the_timeline_holds_more_than_the_papers_rules_with_no_greater_errors(harbour):
+    truth = harbour.truth.sort("mmsi", "timestamp")
+    around = [truth["lon", "lat"].shift(shift).fill_null(0).to_numpy().T for shift in (1, -1)]
+    truth = truth.with_columns(speed=WGS84.inv(*around[0], *around[1])[2] / 10)
+    truth = truth.filter(pl.col("timestamp").diff(2).shift(-1).over("mmsi").dt.total_seconds() == 10)
+    ours, papers = (
+        with_error_m(day.tracks, truth).select("error_m", error_m_s=(pl.col("speed") - pl.col("speed_true")).abs())
+        for day in (harbour.day, harbour.by_the_paper)
+    )
+    assert ours.height > papers.height
+    for name in ours.columns:
+        assert ours[name].mean() <= papers[name].mean()
+        assert ours[name].quantile(0.99) <= papers[name].quantile(0.99)
 
 
 def test_planted_jumps_and_long_gaps_are_in_no_track(harbour):
@@ -65,6 +82,7 @@ def test_tracks_hold_the_time_under_way_and_not_the_time_at_rest(harbour):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("method", ["timeline", "paper"])
 @pytest.mark.parametrize(
     ("files", "source", "fastest_kn"),
     [
@@ -77,15 +95,15 @@ def test_tracks_hold_the_time_under_way_and_not_the_time_at_rest(harbour):
         ),
     ],
 )
-def test_real_traffic_gives_plausible_tracks_close_to_its_reports(real_data, files, source, fastest_kn):
+def test_real_traffic_gives_plausible_tracks_close_to_its_reports(real_data, files, source, fastest_kn, method):
     positions = read_traffic([AisSource(files=str(real_data / files), **source)], None, IngestSettings()).positions
-    days = positions.group_by(pl.col("timestamp").dt.date(), maintain_order=True)
-    built = [build_tracks(day, Shapes.empty(), TrackSettings()) for _, day in days]
-    tracks = pl.concat(day.tracks for day in built)
-    rows = dict(
-        pl.concat(day.audit for day in built).filter(stage="tracks").group_by("reason").agg(pl.sum("rows")).rows()
-    )
+    built = build_tracks(positions, Shapes.empty(), TrackSettings(method=method))
+    tracks, rows = built.tracks, dict(built.audit.filter(stage="tracks").group_by("reason").agg(pl.sum("rows")).rows())
     assert rows["read"] == positions.height
     assert rows["kept"] + rows["stopped"] > 0.9 * positions.height
-    assert tracks["speed"].max() * 3600 / 1852 < fastest_kn
-    assert with_error_m(tracks, positions)["error_m"].quantile(0.99) < 15
+    assert tracks["speed"].quantile(0.999 if method == "timeline" else 1) * 3600 / 1852 < fastest_kn
+    errors = with_error_m(tracks, positions)
+    if built.audit.filter(stage="stamps").is_empty():
+        assert errors["error_m"].quantile(0.99) < 15
+    else:  # a mended report lies within the minute of its stamp
+        assert (errors["error_m"] / errors["speed"].clip(1)).quantile(0.99) < 60

@@ -31,7 +31,7 @@ if settings.tracks.estimate_position_noise:
 
 rule follow_ships:
     input:
-        positions=listing("positions") if settings.tracks.method == "paper" else around("positions"),
+        positions=around("positions"),
         shapes=f"{WORK}/shapes",
         noise=POSITION_NOISE,
     output:
@@ -59,7 +59,6 @@ rule follow_ships:
 checkpoint link_tracks:
     input:
         ends=daily("work/followed/ends"),
-        audit=daily("work/followed/audit"),
     output:
         links=f"{WORK}/followed/links.parquet",
         listings=f"{BATCHES}/linked.json",
@@ -80,17 +79,21 @@ checkpoint link_tracks:
         "../../scripts/link_tracks.py"
 
 
-def links(wildcards):
-    checkpoints.link_tracks.get()
-    return listing("work/followed/links").replace("{batch}", wildcards.batch)
+def track_inputs(wildcards):
+    """Where no track crosses midnight there is nothing to link, and one job goes from positions to tracks."""
+    spans = list(batches().values())
+    if settings.tracks.method == "paper" or spans[0][0] == spans[-1][1]:
+        tables, noise = {"positions": "positions"}, POSITION_NOISE
+    else:
+        checkpoints.link_tracks.get()
+        tables, noise = {name: f"work/followed/{name}" for name in ("fixes", "stops", "audit", "links")}, []
+    given = {name: listing(table).replace("{batch}", wildcards.batch) for name, table in tables.items()}
+    return given | {"noise": noise}
 
 
 rule clean_tracks:
     input:
-        fixes=rules.follow_ships.output.fixes,
-        stops=rules.follow_ships.output.stops,
-        audit=rules.follow_ships.output.audit,
-        links=links,
+        unpack(track_inputs),
         shapes=f"{WORK}/shapes",
     output:
         tracks=listing("tracks"),

@@ -47,6 +47,6 @@ def east_north_m(
     return from_axis_m * np.sin(lon_step), along_meridian_m + 2 * from_axis_m * np.sin(lat) * np.sin(lon_step / 2) ** 2
 
 
-def reach_m(speed_m_s: Any, interval_s: Any, stamp_resolution_s: float) -> Any:
+def reach_m(speed_m_s: Any, interval_s: Any, stamp_resolution_s: Any) -> Any:
     """How far a ship can get between two stamps, which may hide their resolution. For numbers, arrays or polars."""
     return speed_m_s * (abs(interval_s) + stamp_resolution_s)

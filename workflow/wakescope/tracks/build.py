@@ -13,7 +13,7 @@ from wakescope.tracks.following import DayFollower
 from wakescope.tracks.gridding import DayGridder
 from wakescope.tracks.linking import link_tracks
 from wakescope.tracks.overnight import join_overnight
-from wakescope.tracks.schemas import END_SCHEMA, STOP_SCHEMA, TRACK_SCHEMA
+from wakescope.tracks.schemas import END_SCHEMA, LINK_SCHEMA, STOP_SCHEMA, TRACK_SCHEMA
 
 
 @dataclass(frozen=True)
@@ -60,16 +60,18 @@ class TrackBuilder:
         (day,) = positions.select(pl.col("timestamp").dt.date().unique()).collect().to_series()
         follower = DayFollower(day, self._shapes, self._settings)
         gridder = DayGridder(day, self._shapes, self._settings)
-        fixes = pl.concat(follower.batches([*before, positions, *after]))
-        ends = follower.ends()
-        links = link_tracks(pl.concat([self._ends, ends]))
-        yield from gridder.batches(fixes.lazy(), links)
+        parts, links = follower.batches([*before, positions, *after]), LINK_SCHEMA.to_frame()
+        if self._ends.height:  # tracks from the day before come first, so all must be known
+            parts = iter([pl.concat(parts)])
+            links = link_tracks(pl.concat([self._ends, follower.ends()]))
+        for fixes in parts:
+            yield from gridder.batches(fixes.lazy(), links)
         self._stops, self._audit = gridder.stops(follower.stops()), gridder.audit(follower.audit())
         linked = (
             pl.col("traj_id").replace_strict(links["own_id"], links[name], default=pl.col(name)).alias(name)
             for name in ("traj_id", "step_s")
         )
-        self._ends = ends.filter(~pl.col("is_morning")).with_columns(linked).cast(END_SCHEMA)
+        self._ends = follower.ends().filter(~pl.col("is_morning")).with_columns(linked).cast(END_SCHEMA)
 
     def stops(self) -> pl.DataFrame:
         return self._stops

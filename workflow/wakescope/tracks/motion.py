@@ -9,6 +9,7 @@ from wakescope.tracks.points import Points
 
 UNDER_WAY_M_S = 1 * KNOT_M_S
 BASELINE_S = 60.0
+SILENCE_LEGS = 5
 
 
 def makes_way(fixes: Points) -> np.ndarray:
@@ -32,7 +33,11 @@ def _makes_way(time_s: np.ndarray, xyz: np.ndarray, edges: np.ndarray, is_fast: 
                     before += 1
                 while after + 1 < edges[run + 1] and time_s[after] - time_s[fix] < BASELINE_S:
                     after += 1
-                under_way[fix] = distance_m(xyz, before, after) >= UNDER_WAY_M_S * (time_s[after] - time_s[before])
+                # A long silence beside the leg says nothing of it.
+                longest_s = BASELINE_S + SILENCE_LEGS * (time_s[fix] - time_s[fix - 1])
+                start = before + 1 if time_s[fix - 1] - time_s[before] > longest_s else before
+                end = after - 1 if time_s[after] - time_s[fix] > longest_s else after
+                under_way[fix] = distance_m(xyz, start, end) >= UNDER_WAY_M_S * (time_s[end] - time_s[start])
     return under_way
 
 

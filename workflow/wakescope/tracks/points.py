@@ -51,6 +51,11 @@ class Points:
         """For each run."""
         return self.time_s[self.last] - self.time_s[self.first]
 
+    @property
+    def extent_m(self) -> np.ndarray:
+        """For each run, how far it gets from its first point."""
+        return _extent_m(self.xyz, self.edges)
+
     def per_point(self, per_run: np.ndarray) -> np.ndarray:
         return np.repeat(per_run, np.diff(self.edges))
 
@@ -93,3 +98,12 @@ def _step_m(xyz: np.ndarray, starts_run: np.ndarray) -> np.ndarray:
         if not starts_run[i]:
             step_m[i] = distance_m(xyz, i - 1, i)
     return step_m
+
+
+@kernel()
+def _extent_m(xyz: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    extent_m = np.zeros(len(edges) - 1)
+    for run in range(len(extent_m)):
+        for i in range(edges[run], edges[run + 1]):
+            extent_m[run] = max(extent_m[run], distance_m(xyz, edges[run], i))
+    return extent_m

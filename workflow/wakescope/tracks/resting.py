@@ -39,17 +39,11 @@ def is_at_rest(fixes: Points, sog_kn: np.ndarray, in_berth: np.ndarray, settings
     return at_rest | _stays_in_berth(heard, in_berth, at_rest)
 
 
-def extent_m(points: Points) -> np.ndarray:
-    """For each run, how far it gets from its first point."""
-    away = points.xyz - np.repeat(points.xyz[points.first], np.diff(points.edges), axis=0)
-    return np.sqrt(np.maximum.reduceat(np.einsum("ij,ij->i", away, away), points.first))
-
-
 def _goes_nowhere(fixes: Points, at_rest: np.ndarray) -> np.ndarray:
     """The legs before, between or after stops that stay beside them."""
     pieces = fixes.numbered().along(~at_rest)
     beside_stop = at_rest[pieces.row[pieces.first]] | np.roll(at_rest, -1)[pieces.row[pieces.last]]
-    return _legs_of(pieces, beside_stop & (extent_m(pieces) < NOWHERE_M), len(fixes))
+    return _legs_of(pieces, beside_stop & (pieces.extent_m < NOWHERE_M), len(fixes))
 
 
 def _is_pause(fixes: Points, at_rest: np.ndarray) -> np.ndarray:

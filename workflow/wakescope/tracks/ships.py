@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from wakescope.geo.earth import KNOT_M_S
+from wakescope.geo.earth import KNOT_M_S, reach_m
 from wakescope.geo.vectors import distance_m
 from wakescope.kernels import kernel
-from wakescope.tracks.outliers import Reach, reachable
+from wakescope.tracks.outliers import Reach, follow_chains, reachable
 from wakescope.tracks.points import Points
 
 USUAL_LIMIT_M_S = 40 * KNOT_M_S
@@ -21,34 +21,45 @@ def speed_limit_m_s(reports: Points) -> np.ndarray:
     return np.maximum(USUAL_LIMIT_M_S, HEADROOM * _held_speed_m_s(reports.time_s, reports.xyz, reports.edges))
 
 
-def join_chains(chains: Points, ship: np.ndarray, reach: Reach) -> Points:
-    """One run for each MMSI, and one more for each chain that is heard beside a longer one: another ship's.
+def tell_ships_apart(reports: Points, reach: Reach, min_reports: int) -> tuple[Points, np.ndarray]:
+    """One run for each MMSI, and one more for each chain that is heard beside a longer one; and which fixes are jumps.
 
-    `ship` numbers the MMSIs and, like `reach`, is indexed by row.
+    The rows of `reports` must be their own indices.
     """
-    order = np.argsort(chains.row, kind="stable")
-    chain, size = (np.cumsum(chains.starts_run) - 1)[order], np.diff(chains.edges)
-    fixes = chains.regrouped(order, ship[chains.row[order]])
-    leaps = np.flatnonzero(leaps_to(fixes, reach))
-    pairs, counts = np.unique(np.sort([chain[leaps - 1], chain[leaps]], axis=0), axis=1, return_counts=True)
-    earlier, later = pairs[:, (counts >= LEAPS_OF_TWO_SHIPS) & (pairs[0] != pairs[1])]
-    if not len(earlier):
-        return fixes
-    other_ships = np.where(size[earlier] < size[later], earlier, later)
-    key = ship[fixes.row] * (len(size) + 1) + np.where(np.isin(chain, other_ships), chain + 1, 0)
+    ship = np.cumsum(reports.starts_run)
+    doubtful = reports.without(~np.isin(ship, ship[leaps_to(reports, reach)]))  # most never leap
+    chains, jumps = follow_chains(doubtful, reach, LONGEST_EXCURSION_S, min_reports)
+    is_jump, other_ship = np.zeros(len(reports), bool), np.zeros(len(reports), np.int64)
+    is_jump[chains.row[jumps]] = True
+    chains = chains.without(jumps)
+    other_ship[chains.row] = chains.per_point(
+        _is_another_ship(chains, ship, reach) * (1 + np.arange(len(chains.first)))
+    )
+    if not other_ship.any():
+        return reports, is_jump
+    key = ship * (len(chains.first) + 1) + other_ship
     order = np.argsort(key, kind="stable")
-    return fixes.regrouped(order, key[order])
+    return reports.regrouped(order, key[order]), is_jump[order]
 
 
 def leaps_to(fixes: Points, reach: Reach) -> np.ndarray:
     """The fixes that the ship cannot have reached from the one before."""
-    return fixes.step_m > reach.speed_m_s[fixes.row] * (fixes.interval_s + reach.slack_s[fixes.row])
+    return fixes.step_m > reach_m(reach.speed_m_s[fixes.row], fixes.interval_s, reach.slack_s[fixes.row])
 
 
 def is_excursion(fixes: Points, reach: Reach) -> np.ndarray:
     """The fixes between a leap away and a leap back to where the ship could have sailed meanwhile, as in spoofing."""
     leaps = np.flatnonzero(leaps_to(fixes, reach))
     return _excursions(fixes.time_s, fixes.xyz, leaps, np.cumsum(fixes.starts_run)[leaps], reach.of(fixes))
+
+
+def _is_another_ship(chains: Points, ship: np.ndarray, reach: Reach) -> np.ndarray:
+    order = np.argsort(chains.row, kind="stable")
+    chain, size = (np.cumsum(chains.starts_run) - 1)[order], np.diff(chains.edges)
+    leaps = np.flatnonzero(leaps_to(chains.regrouped(order, ship[chains.row[order]]), reach))
+    pairs, counts = np.unique(np.sort([chain[leaps - 1], chain[leaps]], axis=0), axis=1, return_counts=True)
+    earlier, later = pairs[:, (counts >= LEAPS_OF_TWO_SHIPS) & (pairs[0] != pairs[1])]
+    return np.isin(np.arange(len(size)), np.where(size[earlier] < size[later], earlier, later))
 
 
 @kernel()

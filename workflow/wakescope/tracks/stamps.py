@@ -34,7 +34,7 @@ def mend_stamps(reports: Points, sog_kn: np.ndarray, given_s: float | None) -> S
     resolution_s = _resolution_s(reports) if given_s is None else np.full(len(reports.first), given_s)
     is_coarse = resolution_s > 2 * FINE_S
     if is_coarse.any():
-        is_coarse &= _shows_it(reports, resolution_s)
+        is_coarse[is_coarse] = _shows_it(reports.without(reports.per_point(~is_coarse)), resolution_s[is_coarse])
     slack_s = np.where(is_coarse, MENDED_SLACK * resolution_s, FINE_S) if given_s is None else resolution_s
     slack_s = reports.per_point(slack_s)
     resolution_s, mended = reports.per_point(resolution_s), reports.per_point(is_coarse)

@@ -8,10 +8,10 @@ from wakescope.maps.shapes import Shapes
 from wakescope.settings.tracks import PAPER, TrackSettings
 from wakescope.tracks.ledger import Ledger
 from wakescope.tracks.motion import UNDER_WAY_M_S
-from wakescope.tracks.outliers import Reach, follow_chains, is_spike
+from wakescope.tracks.outliers import Reach, is_spike
 from wakescope.tracks.points import Points
-from wakescope.tracks.resting import NOWHERE_M, extent_m, is_at_rest
-from wakescope.tracks.ships import LONGEST_EXCURSION_S, is_excursion, join_chains, leaps_to, speed_limit_m_s
+from wakescope.tracks.resting import NOWHERE_M, is_at_rest
+from wakescope.tracks.ships import is_excursion, leaps_to, speed_limit_m_s, tell_ships_apart
 from wakescope.tracks.silences import ends_silence
 from wakescope.tracks.splitting import returns_to_area
 
@@ -65,7 +65,7 @@ def is_too_short(fixes: Points, settings: TrackSettings) -> np.ndarray:
         too_few = (reports < PAPER["min_reports"]) & (reports * duration_s < LEAST_TRACK_S * (reports - 1))
     step_s = steps_s(fixes, settings)
     points = fixes.time_s[fixes.last] // step_s + -fixes.time_s[fixes.first] // step_s + 1
-    goes_nowhere = False if settings.has_fixed_stop_rules else extent_m(fixes) < NOWHERE_M
+    goes_nowhere = False if settings.has_fixed_stop_rules else fixes.extent_m < NOWHERE_M
     return too_few | (duration_s < settings.min_duration_s) | (points < 2) | goes_nowhere
 
 
@@ -73,8 +73,8 @@ def _without_outliers(reports: Points, slack_s: np.ndarray, settings: TrackSetti
     given_kn = settings.max_speed_kn
     limit_m_s = np.full(len(reports.first), given_kn * KNOT_M_S) if given_kn else speed_limit_m_s(reports)
     reach = Reach(reports.per_point(limit_m_s), slack_s)
-    chains, is_jump = follow_chains(reports, reach, LONGEST_EXCURSION_S, settings.min_reports or PAPER["min_reports"])
-    fixes = join_chains(ledger.drop(chains, is_jump, "jump"), np.cumsum(reports.starts_run), reach)
+    fixes, is_jump = tell_ships_apart(reports, reach, settings.fixed("min_reports"))
+    fixes = ledger.drop(fixes, is_jump, "jump", split=False)
     fixes = ledger.drop(fixes, is_excursion(fixes, reach), "excursion", split=False)
     fixes = ledger.cut(fixes, leaps_to(fixes, reach), "jump")
     fixes = ledger.drop(fixes, (fixes.interval_s == 0) & ~fixes.starts_run, "same_time", split=False)
