@@ -21,7 +21,7 @@ with job(snakemake.log[0]):
     stretches: list[Stretch] = []
     for day, file in day_files(snakemake.input.positions).items():
         follower = DayFollower(day, shapes, settings)
-        _, fixes, _, _ = follower.follow(next(follower.ships([scan_table(file)])))
+        fixes = follower.follow(next(follower.ships([scan_table(file)]))).reported
         stretches += dense_stretches(fixes, wanted - len(stretches))
         if len(stretches) == wanted:
             break

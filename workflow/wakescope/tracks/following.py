@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime, time, timedelta
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -15,7 +16,7 @@ from wakescope.tracks.interpolation import hermite, interpolate
 from wakescope.tracks.land import crosses_land
 from wakescope.tracks.ledger import Ledger, Tally
 from wakescope.tracks.points import DAY_S, Points
-from wakescope.tracks.schemas import END_SCHEMA, FIX_SCHEMA, STOP_SCHEMA, first_traj_id
+from wakescope.tracks.schemas import END_SCHEMA, FIX_SCHEMA, STOP_SCHEMA, first_traj_id, midnight_s
 from wakescope.tracks.smoothing import broadcast_velocity, smooth
 from wakescope.tracks.stamps import mend_stamps
 from wakescope.tracks.stops import describe_stops
@@ -25,6 +26,15 @@ KEPT_MARGIN_S = 900.0  # of the fixes, for the speed and course at midnight
 BATCH_REPORTS = 1_000_000
 BATCH_PATH_POINTS = 1_000_000
 FINEST_STEP_S = min(timeline.STEP_UP_TO_S)
+
+
+class Followed(NamedTuple):
+    """The fixes of some ships' tracks. Their rows point into `positions`."""
+
+    positions: pl.DataFrame
+    reported: Points
+    smoothed: Points
+    velocity: np.ndarray
 
 
 class DayFollower:
@@ -45,7 +55,7 @@ class DayFollower:
         """
         yield FIX_SCHEMA.to_frame()
         for positions in self.ships(days):
-            yield self._fixes_table(*self.follow(positions))
+            yield self._fixes_table(self.follow(positions))
 
     def stops(self) -> pl.DataFrame:
         return pl.concat(self._stops)
@@ -73,8 +83,7 @@ class DayFollower:
             part = positions.filter(pl.col("mmsi").is_between(first, last)).collect()
             yield part if part["mmsi"].is_sorted() else part[np.argsort(part["mmsi"].to_numpy(), kind="stable")]
 
-    def follow(self, positions: pl.DataFrame) -> tuple[pl.DataFrame, Points, Points, np.ndarray]:
-        """The positions in their true order; the fixes of tracks as reported and as smoothed; and their velocities."""
+    def follow(self, positions: pl.DataFrame) -> Followed:
         shapes, settings = self._shapes, self._settings
         time_s = (positions["timestamp"] - self._midnight).dt.total_microseconds().to_numpy() / 1e6
         in_day = (time_s >= 0) & (time_s < DAY_S)
@@ -96,7 +105,7 @@ class DayFollower:
             fixes, smoothed, velocity = self._tracks_on_water(positions, fixes, ledger)
         ledger.close(fixes, self._tally)
         self._stops.append(describe_stops(stops, positions["mmsi"].to_numpy(), shapes, self._day))
-        return positions, fixes, smoothed, velocity
+        return Followed(positions, fixes, smoothed, velocity)
 
     def _smooth(self, positions: pl.DataFrame, fixes: Points) -> tuple[Points, np.ndarray]:
         sog_kn, cog_deg = (positions[name].to_numpy()[fixes.row] for name in ("sog", "cog"))
@@ -117,35 +126,25 @@ class DayFollower:
         crossing, settings = np.zeros(len(fixes), bool), self._settings
         part = fixes.per_point(np.cumsum(fixes.duration_s) // (FINEST_STEP_S * BATCH_PATH_POINTS))
         for number in np.unique(part):
-            some, midnight_s = fixes.without(part != number), int(self._midnight.timestamp())
+            some = fixes.without(part != number)
             own_s, bends = timeline.steps_s(some, settings), hermite(some, velocity[part == number], settings)
             finest_s = np.minimum(own_s, FINEST_STEP_S)
             for step_s in [finest_s, own_s] if (own_s > finest_s).any() else [own_s]:
-                path = interpolate(some, bends, step_s, midnight_s)
+                path = interpolate(some, bends, step_s, midnight_s(self._day))
                 crossing[part == number] |= crosses_land(path, len(some), self._shapes)
         return crossing
 
-    def _fixes_table(
-        self, positions: pl.DataFrame, reported: Points, fixes: Points, velocity: np.ndarray
-    ) -> pl.DataFrame:
+    def _fixes_table(self, followed: Followed) -> pl.DataFrame:
+        positions, reported, fixes, velocity = followed
         step_s = timeline.steps_s(reported, self._settings)
         first_s, last_s = fixes.time_s[fixes.first], fixes.time_s[fixes.last]
-        phase_s = int(self._midnight.timestamp()) % step_s
+        phase_s = midnight_s(self._day) % step_s
         first_point_s = np.ceil((np.maximum(first_s, 0) + phase_s) / step_s) * step_s - phase_s
         in_day = (first_point_s < DAY_S) & (first_point_s <= last_s)
         traj_id = self._next_id + np.cumsum(in_day) - 1
         self._next_id += int(in_day.sum())
 
-        # Both days know a track that crosses midnight by its first report after it.
-        for is_morning, midnight_s in ((True, 0), (False, DAY_S)):
-            at = np.flatnonzero(
-                (fixes.time_s >= midnight_s) & (np.roll(fixes.time_s, 1) < midnight_s) & ~fixes.starts_run
-            )
-            run = np.searchsorted(fixes.first, at) - 1
-            ends = positions[fixes.row[at]].with_columns(
-                day=self._day, is_morning=is_morning, traj_id=traj_id[run], step_s=step_s[run]
-            )
-            self._ends.append(ends.filter(in_day[run]).select(END_SCHEMA.names()).cast(END_SCHEMA))
+        self._note_ends(positions, fixes, pl.DataFrame({"traj_id": traj_id, "step_s": step_s, "in_day": in_day}))
 
         def carried_forward(name: str) -> pl.Series:
             sent = positions[name].is_not_null().to_numpy()[fixes.row]
@@ -162,3 +161,11 @@ class DayFollower:
         next_s, previous_s = fixes.time_s + np.roll(fixes.interval_s, -1), fixes.time_s - fixes.interval_s
         needed = fixes.per_point(in_day) & (next_s > -KEPT_MARGIN_S) & (previous_s < DAY_S + KEPT_MARGIN_S)
         return table.filter(needed).select(FIX_SCHEMA.names()).cast(FIX_SCHEMA)
+
+    def _note_ends(self, positions: pl.DataFrame, fixes: Points, runs: pl.DataFrame) -> None:
+        """Both days know a track that crosses midnight by its first report after it."""
+        for is_morning, edge_s in ((True, 0), (False, DAY_S)):
+            at = np.flatnonzero((fixes.time_s >= edge_s) & (np.roll(fixes.time_s, 1) < edge_s) & ~fixes.starts_run)
+            ends = positions[fixes.row[at]].hstack(runs[np.searchsorted(fixes.first, at) - 1]).filter("in_day")
+            ends = ends.with_columns(day=self._day, is_morning=is_morning)
+            self._ends.append(ends.select(END_SCHEMA.names()).cast(END_SCHEMA))

@@ -26,7 +26,8 @@ def interpolate(fixes: Points, bends: np.ndarray, step_s: np.ndarray, midnight_s
     starts_run = np.zeros(edges[-1], bool)
     starts_run[edges[:-1][ticks > 0]] = True
     first_s = first_tick * step_s - phase_s
-    return Points(*_cubics(fixes.time_s, fixes.xyz, bends, fixes.edges, first_s, step_s, edges), starts_run)
+    row, time_s, xyz = _cubics(fixes.time_s, fixes.xyz, bends, fixes.edges, first_s, step_s, edges)
+    return Points(row, time_s, xyz, starts_run)
 
 
 def pchip(fixes: Points) -> np.ndarray:

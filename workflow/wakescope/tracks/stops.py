@@ -1,4 +1,4 @@
-"""Ships at anchor or alongside."""
+"""Staying near one point or below one speed, and the table of stops."""
 
 from datetime import date
 

@@ -150,8 +150,8 @@ def _reasons(totals: pl.DataFrame) -> pl.DataFrame:
         pl.col("reason").str.replace_all("_", " "),
         "rows",
         _percent(pl.col("rows"), pl.col("read")).alias("share of those read"),
-        km=pl.when(is_measured).then(pl.col("distance_m") / 1000).round(1),
-        hours=pl.when(is_measured).then(pl.col("duration_s") / 3600).round(1),
+        km=pl.when(is_measured).then(pl.col("distance_m") / 1000).round(1).cast(pl.String),
+        hours=pl.when(is_measured).then(pl.col("duration_s") / 3600).round(1).cast(pl.String),
     )
 
 
