@@ -58,6 +58,7 @@ def test_the_timeline_holds_more_than_the_papers_rules_with_no_greater_errors(ha
     )
     assert ours.height > papers.height
     for name in ours.columns:
+        print(name, [(errors[name].mean(), errors[name].quantile(0.99)) for errors in (ours, papers)])
         assert ours[name].mean() <= papers[name].mean()
         assert ours[name].quantile(0.99) <= papers[name].quantile(0.99)
 

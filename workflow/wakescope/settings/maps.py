@@ -53,7 +53,7 @@ class MapSettings(Group):
     land: VectorSource | None = setting(None, "Polygons. Positions on them are dropped; gives `dist_to_land`.")
     ferry_routes: VectorSource | None = setting(None, "Lines; gives `dist_to_ferry_route`.")
     restricted_areas: VectorSource | None = setting(None, "Polygons; gives `dist_to_restricted_area`.")
-    berths: VectorSource | None = setting(None, "Polygons. Positions in them are dropped and end a track.")
+    berths: VectorSource | None = setting(None, "Polygons. A stay in one is a stop, and ends a track.")
     depth: list[DepthSource] = setting([], "Depth grids, the best first; each fills the gaps of those before it.")
     reach_km: float = setting(
         200, "Layers are read this far around `area`, and distances to them are capped here.", gt=0, le=2000

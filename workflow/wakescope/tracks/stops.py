@@ -30,10 +30,11 @@ def describe_stops(stops: Points, mmsi: np.ndarray, shapes: Shapes, day: date) -
     """A row for the day's part of each stop, at its mean position. `mmsi` is the column that the rows point into."""
     start_s, end_s = (np.clip(stops.time_s[ends], 0, DAY_S) for ends in (stops.first, stops.last))
     fixes = np.diff(stops.edges)
-    centre = np.add.reduceat(stops.xyz, stops.first) / fixes[:, None]
+    summed = np.add.reduceat(stops.xyz, stops.first)
+    centre = summed / fixes[:, None]
     away_m2 = ((stops.xyz - np.repeat(centre, fixes, axis=0)) ** 2).sum(axis=1)
     spread_m = np.sqrt(np.add.reduceat(away_m2, stops.first) / fixes).astype(np.float32)
-    lon, lat = to_degrees(centre)
+    lon, lat = to_degrees(summed)
     table = {"mmsi": mmsi[stops.row[stops.first]], "start": timestamps(start_s, day), "end": timestamps(end_s, day)}
     in_day = (end_s > start_s) | (stops.duration_s == 0)
     place = {"lon": lon, "lat": lat, "in_berth": shapes.in_berth(lon, lat), "spread_m": spread_m}
