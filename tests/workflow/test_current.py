@@ -45,8 +45,9 @@ def assert_as_finished(folder, finished):
 
 
 def test_an_edit_that_is_interrupted_and_undone_loses_no_day(folder, finished):
-    # A pipe in place of the last day's positions holds the job there, with the first day written.
-    last, kept = folder / f"results/port/positions/{DAYS[2]}.parquet", folder / "kept"
+    # A pipe in place of the last day's fixes holds the job there, with the first day written.
+    run_workflow(folder, COARSE, "link_tracks")
+    last, kept = folder / f"results/port/work/followed/fixes/{DAYS[2]}.parquet", folder / "kept"
     last.rename(kept)
     os.mkfifo(last)
     run = subprocess.Popen(snakemake_command(folder, COARSE, "tracks"), cwd=folder, start_new_session=True)
