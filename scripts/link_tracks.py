@@ -1,6 +1,5 @@
 """Give each track that crosses midnight the id and the step of its first day."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wakescope.jobs import job
@@ -13,13 +12,10 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0]):
-    links = link_tracks(read_table(day_files(snakemake.input.ends).values()))
+    days = day_files(snakemake.input.ends)
+    links = link_tracks(read_table(days.values()))
     write_table(links, snakemake.output.links)
     # A day's stamp follows its own links alone, so that a new day makes no other stale.
-    of_day, listings = links.rows_by_key("day"), {}
-    for ends in snakemake.input.ends:
-        listing = snakemake.params.listing.replace("{batch}", batch := Path(ends).stem)
-        entries = {str(day): Listed(snakemake.output.links, digest(of_day.get(day))) for day in day_files(ends)}
-        write_listing(entries, listing)
-        listings[batch] = Listed(listing, "")
-    write_listing(listings, snakemake.output.listings)
+    of_day = links.rows_by_key("day")
+    entries = {str(day): Listed(snakemake.output.links, digest(of_day.get(day))) for day in days}
+    write_listing(entries, snakemake.output.listing)

@@ -55,13 +55,13 @@ rule follow_ships:
         "../../scripts/follow_ships.py"
 
 
-# A checkpoint, as each batch's links are an undeclared listing: left untouched unless they change, and its job too.
-checkpoint link_tracks:
+# No checkpoint: Snakemake would not check the jobs behind a second one while that is current.
+rule link_tracks:
     input:
         ends=daily("work/followed/ends"),
     output:
         links=f"{WORK}/followed/links.parquet",
-        listings=f"{BATCHES}/linked.json",
+        listing=f"{BATCHES}/links.json",
     log:
         f"{LOGS}/link_tracks.log",
     benchmark:
@@ -74,21 +74,21 @@ checkpoint link_tracks:
         runtime=10,
     params:
         code=code("link_tracks"),
-        listing=lambda wildcards: listing("work/followed/links"),
     script:
         "../../scripts/link_tracks.py"
 
 
 def track_inputs(wildcards):
     """Where no track crosses midnight there is nothing to link, and one job goes from positions to tracks."""
+
+    def of_batch(table):
+        return listing(table).replace("{batch}", wildcards.batch)
+
     spans = list(batches().values())
     if settings.tracks.method == "paper" or spans[0][0] == spans[-1][1]:
-        tables, noise = {"positions": "positions"}, POSITION_NOISE
-    else:
-        checkpoints.link_tracks.get()
-        tables, noise = {name: f"work/followed/{name}" for name in ("fixes", "stops", "audit", "links")}, []
-    given = {name: listing(table).replace("{batch}", wildcards.batch) for name, table in tables.items()}
-    return given | {"noise": noise}
+        return {"positions": of_batch("positions"), "noise": POSITION_NOISE}
+    followed = {name: of_batch(f"work/followed/{name}") for name in ("fixes", "stops", "audit")}
+    return followed | {"links": rules.link_tracks.output.listing, "noise": []}
 
 
 rule clean_tracks:
