@@ -35,7 +35,7 @@ class SegmentArrays:
         counts, series = present.sum(axis=1), self.values[present]
         with (folder / "values.bin").open("ab") as file:
             first = file.tell() // (series.itemsize * series.shape[1]) + np.cumsum(counts, dtype=np.int64) - counts
-            file.write(series.tobytes())
+            file.write(series.ravel().data)
         for name, array in {"present": present, "first": first, "codes": self.codes, "lengths": self.lengths}.items():
             with (folder / f"{name}.bin").open("ab") as file:
                 file.write(array.tobytes())

@@ -23,12 +23,15 @@ class Moments:
     def of(cls, values: Array) -> "Moments":
         missing = np.isnan(values)
         count = values.shape[2] - missing.sum(axis=2, dtype=np.int32)
-        least = np.fmin.reduce(values, axis=2)
+        series, known = values[count > 0], count[count > 0]
+        least = np.fmin.reduce(series, axis=1)
         # Measured from the least value, so that float32 keeps a small spread around a large mean.
-        above = np.fmax(values - least[..., None], 0)
-        mean = above.sum(axis=2) / np.maximum(count, 1)
-        variance = np.einsum("scp,scp->sc", above, above) / np.maximum(count, 1) - mean**2
-        return cls(count, least + mean, np.where(count, np.sqrt(np.maximum(variance, 0)), np.nan))
+        above = np.fmax(series - least[:, None], 0)
+        offset = above.sum(axis=1) / known
+        variance = np.einsum("sp,sp->s", above, above) / known - offset**2
+        mean, std = np.full((2, *count.shape), np.nan)
+        mean[count > 0], std[count > 0] = least + offset, np.sqrt(np.maximum(variance, 0))
+        return cls(count, mean, std)
 
 
 class ScalerFit:
