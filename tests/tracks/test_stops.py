@@ -98,7 +98,9 @@ def test_a_stop_past_midnight_is_one_row():
         (3, 21, 23, 10.0),
         (3, 24, 25, 10.0),  # unheard for an hour
     ]
-    rows = [(mmsi, *(MIDNIGHT + timedelta(hours=h) for h in hours), lon, 54.0, False) for mmsi, *hours, lon in parts]
+    rows = [
+        (mmsi, *(MIDNIGHT + timedelta(hours=h) for h in hours), lon, 54.0, False, 5.0) for mmsi, *hours, lon in parts
+    ]
     stops = join_overnight(pl.DataFrame(rows, schema=STOP_SCHEMA, orient="row"), TrackSettings(method="paper"))
     assert stops.schema == STOP_SCHEMA
     assert seconds_of(stops, "start") / 3600 == pytest.approx([20, 52.1, 22, 24.1, 21, 24])
