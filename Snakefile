@@ -28,6 +28,7 @@ include: "workflow/rules/hooks.smk"
 
 
 rule positions:
+    """Decoded positions, vessels and the audit."""
     input:
         POSITIONS_TARGET,
         AUDIT.format(stage="positions"),
@@ -35,6 +36,7 @@ rule positions:
 
 
 rule tracks:
+    """Clean tracks and stops."""
     input:
         TRACKS_TARGET,
         AUDIT.format(stage="tracks"),
@@ -42,6 +44,7 @@ rule tracks:
 
 
 rule features:
+    """Features and segments."""
     input:
         FEATURES_TARGET,
         AUDIT.format(stage="segments"),
@@ -49,6 +52,7 @@ rule features:
 
 
 rule encounters:
+    """Each meeting of two ships, ranked."""
     input:
         ENCOUNTERS_TARGET,
         AUDIT.format(stage="tracks"),
@@ -56,6 +60,7 @@ rule encounters:
 
 
 rule encoders:
+    """Trained encoders, their scores and embeddings."""
     input:
         ENCODERS_TARGET,
         AUDIT.format(stage="segments"),
@@ -63,12 +68,14 @@ rule encoders:
 
 
 rule ablations:
+    """The paper's Tables 8 to 11."""
     input:
         ABLATIONS_TARGET,
         RUN_RECORD,
 
 
 rule clusters:
+    """Behaviours and their explanation."""
     input:
         CLUSTERS_TARGET,
         AUDIT.format(stage="segments"),
@@ -76,12 +83,14 @@ rule clusters:
 
 
 rule labels:
+    """Each labelling job."""
     input:
         LABELS_TARGET,
         RUN_RECORD,
 
 
 rule model:
+    """The saved model."""
     input:
         MODEL_TARGET,
         AUDIT.format(stage="segments"),
@@ -89,11 +98,13 @@ rule model:
 
 
 rule report:
+    """report.html."""
     input:
         f"{RESULTS}/report.html",
 
 
 rule all:
+    """All that the config has inputs for."""
     default_target: True
     input:
         rules.report.input,

@@ -1,3 +1,5 @@
+"""Check the map layers against the traffic."""
+
 import sys
 from contextlib import ExitStack
 from typing import TYPE_CHECKING

@@ -1,3 +1,5 @@
+"""Fetch one day of a national AIS archive."""
+
 import sys
 from datetime import date
 from pathlib import Path

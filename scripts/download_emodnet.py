@@ -1,3 +1,5 @@
+"""Fetch the area's depth from EMODnet."""
+
 from typing import TYPE_CHECKING
 
 from wakescope.downloads.emodnet import emodnet_depth

@@ -1,3 +1,5 @@
+"""Fetch one map layer from OpenStreetMap."""
+
 from typing import TYPE_CHECKING
 
 from wakescope.downloads.osm import osm_layer

@@ -1,3 +1,5 @@
+"""Prepare the maps for look-ups of distance and depth."""
+
 import logging
 from typing import TYPE_CHECKING
 

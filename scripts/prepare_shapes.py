@@ -1,3 +1,5 @@
+"""Read the vector map layers, and cut them to the area."""
+
 from typing import TYPE_CHECKING
 
 from wakescope.jobs import job

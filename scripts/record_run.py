@@ -1,3 +1,5 @@
+"""Record the run's settings, versions and input checksums."""
+
 from pathlib import Path
 from typing import TYPE_CHECKING
 

@@ -1,3 +1,5 @@
+"""Make the report's section on what was read, dropped and kept."""
+
 from typing import TYPE_CHECKING
 
 from wakescope.jobs import job

@@ -1,3 +1,5 @@
+"""Simulate the built-in harbour's raw files and their truth."""
+
 from typing import TYPE_CHECKING
 
 from wakescope.jobs import job

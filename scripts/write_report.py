@@ -1,3 +1,5 @@
+"""Join the sections into one page."""
+
 from typing import TYPE_CHECKING
 
 from wakescope.jobs import job

@@ -6,13 +6,15 @@ import shutil
 import signal
 import subprocess
 import time
+from datetime import date
 
 import polars as pl
 import pytest
 
 from tests.running import run_workflow, snakemake_command
-from tests.workflow.thin_days import FIRST_SHIP, write_thin_day
-from tests.workflow.tiny import assert_same_tables, days_made, rules_run
+from tests.workflow.thin_days import FIRST_SHIP, thin_day, write_thin_day
+from tests.workflow.tiny import assert_same_tables, days_made, fingerprint, rules_run
+from wakescope.running.batches import BATCH_REPORTS
 
 pytestmark = pytest.mark.slow
 
@@ -133,3 +135,18 @@ def test_what_the_config_no_longer_asks_for_is_set_aside_and_the_users_own_files
 
     run_workflow(folder, with_more, "results/port/work/pairs.done")
     assert len(list(results.glob("pairs/*.parquet"))) == 3
+
+
+def test_a_day_added_to_a_long_archive_starts_only_its_own_batch_and_the_one_before(tmp_path):
+    (tmp_path / "ais").mkdir()
+    days = pl.date_range(date(2021, 9, 18), date(2021, 9, 30), eager=True)
+    # One ship's repeated report weighs enough to give each of the first days a batch of its own.
+    heavy = [thin_day(day).head(1).select(pl.all().repeat_by(BATCH_REPORTS).explode()) for day in days[:2]]
+    pl.concat([*map(thin_day, days), *heavy]).write_parquet(tmp_path / "ais/archive.parquet")
+    assert rules_run(run_workflow(tmp_path, CONFIG, "encounters")).count("clean_tracks") >= 4
+    before = fingerprint(tmp_path / "results/port/tracks")
+    write_thin_day(tmp_path / "ais", "2021-10-01")
+    rules = rules_run(run_workflow(tmp_path, CONFIG, "encounters"))
+    assert [rules.count(rule) for rule in ("clean_positions", "follow_ships", "clean_tracks")] == [1, 2, 2]
+    made = fingerprint(tmp_path / "results/port/tracks").items() - before.items()
+    assert sorted(path.stem for path, _ in made) == ["2021-09-30", "2021-10-01"]

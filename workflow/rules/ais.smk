@@ -9,6 +9,7 @@ POSITIONS_TARGET = [f"{RESULTS}/vessels.parquet", f"{WORK}/audit/ais.parquet"]
 
 # Each file is decoded once, into a cache that is no declared output: Snakemake would clear that before each run.
 rule decode_ais:
+    """Decode one source's files of one month."""
     input:
         lambda wildcards: source_months(wildcards.source)[wildcards.month],
     output:
@@ -40,6 +41,7 @@ rule decode_ais:
 
 # Each batch's plans and ships are undeclared listings, left untouched unless they change, and its jobs with them.
 checkpoint map_days:
+    """Find the days that have traffic, and batch them into jobs."""
     input:
         fragments=decoded("fragments.json"),
         audits=decoded("audit.parquet"),
@@ -71,6 +73,7 @@ checkpoint map_days:
 
 
 rule clean_positions:
+    """Merge each day's sources into its positions, without duplicates."""
     input:
         plan=listing("work/ais/days"),
     output:
@@ -93,6 +96,7 @@ rule clean_positions:
 
 
 rule list_vessels:
+    """List the ships that have positions, and add up the audit of decoding and positions."""
     input:
         ships=rules.map_days.output.ships,
         decoding_audits=decoded("audit.parquet"),
@@ -117,6 +121,7 @@ rule list_vessels:
 
 
 rule report_quality:
+    """Make the report's section on what was read, dropped and kept."""
     input:
         f"{WORK}/audit/up_to_segments.parquet",
     output:

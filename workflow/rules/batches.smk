@@ -5,6 +5,7 @@ from wakescope.running.batches import batch_span
 from wakescope.running.listings import read_listing
 
 BATCHES = f"{WORK}/batches"
+BEFORE_LINKING = ("positions", "work/audit/positions", "work/followed/ends")
 
 
 def listing(table):
@@ -23,9 +24,20 @@ def batches_in(file_signature):
     return {name: batch_span(name) for name in sorted(names)}
 
 
+def tracks_cross_midnight():
+    spans = list(batches().values())
+    return settings.tracks.method != "paper" and spans[0][0] < spans[-1][1]
+
+
 def daily(table):
     """An input function: this table's listings for all days. Read them with `day_files`."""
-    return lambda wildcards: [listing(table).replace("{batch}", name) for name in batches()]
+
+    def listings(wildcards):
+        if table not in BEFORE_LINKING and tracks_cross_midnight():
+            checkpoints.link_tracks.get()
+        return [listing(table).replace("{batch}", name) for name in batches()]
+
+    return listings
 
 
 def around(table):

@@ -8,6 +8,7 @@ include: "downloads_inputs.smk"
 
 
 rule download_ais:
+    """Fetch one day of a national AIS archive."""
     output:
         f"{WORK}/downloads/{{service}}/{{day}}.ais",
     log:
@@ -30,6 +31,7 @@ rule download_ais:
 
 
 rule download_osm:
+    """Fetch one map layer from OpenStreetMap."""
     output:
         f"{WORK}/downloads/osm/{{layer}}.json",
     log:
@@ -50,6 +52,7 @@ rule download_osm:
 
 
 rule download_emodnet:
+    """Fetch the area's depth from EMODnet."""
     output:
         f"{WORK}/downloads/emodnet.tif",
     log:

@@ -5,6 +5,7 @@ ENCOUNTERS_TARGET = [f"{RESULTS}/encounters.parquet"]
 
 
 rule choose_split:
+    """Split ships and days into training, validation and test."""
     input:
         tracks=daily("tracks"),
         vessels=f"{RESULTS}/vessels.parquet",
@@ -34,6 +35,7 @@ rule choose_split:
 
 
 rule fit_density:
+    """Fit traffic density on the training tracks."""
     input:
         tracks=daily("tracks"),
         split=f"{WORK}/split.parquet",
@@ -57,6 +59,7 @@ rule fit_density:
 
 
 rule compute_features:
+    """Add map, density, neighbour and calendar features to each day's tracks."""
     input:
         tracks=around("tracks"),
         step=f"{WORK}/step.json",
@@ -83,6 +86,7 @@ rule compute_features:
 
 
 rule build_segments:
+    """Cut all days into segments, store them, and fit the scaler and environments on those for training."""
     input:
         features=daily("features"),
         step=f"{WORK}/step.json",
@@ -109,6 +113,7 @@ rule build_segments:
 
 
 rule list_pairs:
+    """Write each day's full table of ship-to-ship features."""
     input:
         tracks=around("tracks"),
         step=f"{WORK}/step.json",
@@ -132,6 +137,7 @@ rule list_pairs:
 
 
 rule gather_pairs:
+    """Ask for every day's table of pairs."""
     input:
         daily("pairs"),
     output:
@@ -140,6 +146,7 @@ rule gather_pairs:
 
 
 rule find_meetings:
+    """Find each day's fragments of encounters."""
     input:
         tracks=around("tracks"),
         stops=around("work/stops"),
@@ -164,6 +171,7 @@ rule find_meetings:
 
 
 rule join_encounters:
+    """Join all days' fragments into encounters, and rank them."""
     input:
         meetings=daily("work/meetings"),
         map_check=f"{WORK}/map_check.json",
@@ -186,6 +194,7 @@ rule join_encounters:
 
 
 rule report_encounters:
+    """Make the report's section on encounters."""
     input:
         encounters=f"{RESULTS}/encounters.parquet",
         vessels=f"{RESULTS}/vessels.parquet",

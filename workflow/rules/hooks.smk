@@ -5,8 +5,6 @@ from filelock import FileLock, Timeout
 from wakescope.jobs import CAUSE_SUFFIX
 from wakescope.running.leftovers import SET_ASIDE, set_aside
 from wakescope.running.listings import is_listing, table_folder
-from wakescope.storage.tables import read_table
-from wakescope.tracks.coverage import loss_warning
 
 RUN_LOCK = FileLock(f"{WORK}/run.lock", blocking=False)
 TRAFFIC_OUTPUTS = ["positions", "tracks", "features", "gis", "encoders", "embeddings", "clusters", "model", "*.parquet"]
@@ -74,6 +72,10 @@ onstart:
 
 
 onsuccess:
+    # Planning, which every job on a cluster repeats, should not pay for these imports.
+    from wakescope.storage.tables import read_table
+    from wakescope.tracks.coverage import loss_warning
+
     audit = AUDIT.format(stage="tracks")
     if any(audit in job.output for job in workflow.dag.jobs) and (loss := loss_warning(read_table(audit))):
         print(f"wakescope: {loss}", file=sys.stderr)

@@ -7,6 +7,7 @@ include: "maps_inputs.smk"
 
 
 rule prepare_shapes:
+    """Read the vector map layers, and cut them to the area."""
     input:
         unpack(vector_files),
     output:
@@ -30,6 +31,7 @@ rule prepare_shapes:
 
 
 rule check_maps:
+    """Check the map layers against the traffic."""
     input:
         shapes=f"{WORK}/shapes",
         depth=depth_files,
@@ -62,6 +64,7 @@ rule check_maps:
 
 
 rule prepare_grids:
+    """Prepare the maps for look-ups of distance and depth."""
     input:
         shapes=f"{WORK}/shapes",
         depth=depth_files,

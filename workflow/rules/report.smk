@@ -12,6 +12,7 @@ REPORT_SECTIONS = TRAFFIC_SECTIONS + ["labels"] * bool(LABELS_TARGET)
 
 # audit.parquet reaches as far as the run has got. Rules cannot share an output, so it is written beside one.
 rule join_audit:
+    """Join the audits of all stages so far."""
     input:
         unpack(audit_parts),
     output:
@@ -36,6 +37,7 @@ rule join_audit:
 
 
 rule record_run:
+    """Record the run's settings, versions and input checksums."""
     input:
         all_inputs,
     output:
@@ -59,6 +61,7 @@ rule record_run:
 
 
 rule write_report:
+    """Join the sections into one page."""
     input:
         sections=expand(f"{SECTIONS}/{{name}}", name=REPORT_SECTIONS),
         run=RUN_RECORD,

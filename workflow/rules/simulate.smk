@@ -5,6 +5,7 @@ SIMULATED = f"{RESULTS}/simulated"
 if settings.simulated:
 
     rule simulate_harbour:
+        """Simulate the built-in harbour's raw files and their truth."""
         output:
             ais=[f"{SIMULATED}/{name}" for name in settings.harbour.archive_files().values()],
             new=[f"{SIMULATED}/{name}" for name in settings.harbour.new_files().values()],

@@ -8,6 +8,7 @@ NOT_FOR_CLEANING = {"estimate_position_noise", "noise_sample_reports", "noise_it
 if settings.tracks.estimate_position_noise:
 
     rule estimate_noise:
+        """Estimate the position noise from the first days with enough closely spaced reports."""
         input:
             positions=daily("positions"),
             shapes=f"{WORK}/shapes",
@@ -30,6 +31,7 @@ if settings.tracks.estimate_position_noise:
 
 
 rule follow_ships:
+    """Clean and smooth each day's positions, and find its stops."""
     input:
         positions=around("positions"),
         shapes=f"{WORK}/shapes",
@@ -55,8 +57,10 @@ rule follow_ships:
         "../../scripts/follow_ships.py"
 
 
-# No checkpoint: Snakemake would not check the jobs behind a second one while that is current.
-rule link_tracks:
+# Each batch's links are an undeclared listing, left untouched unless it changes, and the batch's jobs with it.
+# Nothing but `daily` may ask for this checkpoint: reached any other way, Snakemake takes it for finished too early.
+checkpoint link_tracks:
+    """Give each track that crosses midnight the id and the step of its first day."""
     input:
         ends=daily("work/followed/ends"),
     output:
@@ -74,6 +78,7 @@ rule link_tracks:
         runtime=10,
     params:
         code=code("link_tracks"),
+        links=lambda wildcards: listing("work/followed/links"),
     script:
         "../../scripts/link_tracks.py"
 
@@ -84,14 +89,14 @@ def track_inputs(wildcards):
     def of_batch(table):
         return listing(table).replace("{batch}", wildcards.batch)
 
-    spans = list(batches().values())
-    if settings.tracks.method == "paper" or spans[0][0] == spans[-1][1]:
+    if not tracks_cross_midnight():
         return {"positions": of_batch("positions"), "noise": POSITION_NOISE}
-    followed = {name: of_batch(f"work/followed/{name}") for name in ("fixes", "stops", "audit")}
-    return followed | {"links": rules.link_tracks.output.listing, "noise": []}
+    followed = {name: of_batch(f"work/followed/{name}") for name in ("fixes", "stops", "audit", "links")}
+    return followed | {"noise": []}
 
 
 rule clean_tracks:
+    """Interpolate each day's fixes to tracks."""
     input:
         unpack(track_inputs),
         shapes=f"{WORK}/shapes",
@@ -116,6 +121,7 @@ rule clean_tracks:
 
 
 rule gather_stops:
+    """Join the days' stops into one table."""
     input:
         stops=daily("work/stops"),
         tracks=daily("tracks"),
@@ -139,6 +145,7 @@ rule gather_stops:
 
 
 rule report_traffic:
+    """Make the report's section on tracks, stops, maps and density."""
     input:
         positions=daily("positions"),
         tracks=daily("tracks"),

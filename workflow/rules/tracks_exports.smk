@@ -10,6 +10,7 @@ GIS_TARGET = [f"{GIS}/tracks.gpkg", f"{GIS}/encounters.gpkg", f"{GIS}/risk.tif",
 
 
 rule export_tracks:
+    """Write all tracks as lines for a GIS."""
     input:
         tracks=daily("tracks"),
         vessels=f"{RESULTS}/vessels.parquet",
@@ -32,6 +33,7 @@ rule export_tracks:
 
 
 rule export_encounters:
+    """Write the encounters as points, and their risk as a raster, for a GIS."""
     input:
         encounters=f"{RESULTS}/encounters.parquet",
     output:
@@ -56,6 +58,7 @@ rule export_encounters:
 
 
 rule export_density:
+    """Write the density of all traffic, and of each ship group, as rasters for a GIS."""
     input:
         f"{WORK}/density",
     output:
