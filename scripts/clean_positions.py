@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from wakescope.ais.positions import clean_day
 from wakescope.jobs import job
-from wakescope.running.batches import stale_days
+from wakescope.running.stale_days import stale_days
 from wakescope.settings.ais import IngestSettings
 from wakescope.storage.parts import part_writer
 from wakescope.storage.records import read_record

@@ -7,7 +7,7 @@ from wakescope.features.density import Density
 from wakescope.features.step import day_on_step
 from wakescope.jobs import job
 from wakescope.maps.grids import Grids
-from wakescope.running.batches import stale_days
+from wakescope.running.stale_days import stale_days
 from wakescope.settings.features import FeatureSettings
 from wakescope.storage.parts import write_parts
 from wakescope.storage.records import read_record

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from wakescope.encounters.meetings import find_fragments
 from wakescope.jobs import job
-from wakescope.running.batches import stale_days
+from wakescope.running.stale_days import stale_days
 from wakescope.settings.features import EncounterSettings, RiskSettings
 from wakescope.storage.parts import write_parts
 from wakescope.storage.tables import read_table, scan_table

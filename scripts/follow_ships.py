@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from wakescope.jobs import job
 from wakescope.maps.shapes import Shapes
-from wakescope.running.batches import stale_days
+from wakescope.running.stale_days import stale_days
 from wakescope.settings.tracks import TrackSettings
 from wakescope.storage.parts import write_parts
 from wakescope.storage.records import read_record

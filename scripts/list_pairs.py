@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from wakescope.features.neighbours import pair_table
 from wakescope.features.step import day_on_step
 from wakescope.jobs import job
-from wakescope.running.batches import stale_days
+from wakescope.running.stale_days import stale_days
 from wakescope.settings.features import FeatureSettings
 from wakescope.storage.parts import write_parts
 from wakescope.storage.records import read_record

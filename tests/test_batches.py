@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wakescope.running.batches import BATCH_REPORTS, DAY_OVERHEAD_REPORTS, batch_days, stale_days
+from wakescope.running.batches import BATCH_REPORTS, DAY_OVERHEAD_REPORTS, batch_days
 from wakescope.running.listings import Listed, day_files, write_listing
+from wakescope.running.stale_days import stale_days
 
 FIRST = date(2024, 2, 20)
 archives = st.dictionaries(st.dates(FIRST, FIRST + timedelta(days=400)), st.integers(1, 1_500_000), max_size=40)
@@ -26,7 +27,7 @@ def test_a_new_day_changes_at_most_one_batch(reports, day, count):
 
 
 def test_a_thousand_thin_days_are_a_few_jobs():
-    assert len(batch_days({FIRST + timedelta(days=number): 100 for number in range(1000)})) <= 9
+    assert len(batch_days({FIRST + timedelta(days=number): 100 for number in range(1000)})) <= 3
 
 
 class Rule:
@@ -40,14 +41,17 @@ class Rule:
         days = {FIRST + timedelta(days=number): stamp for number, stamp in enumerate(stamps)}
         name = f"{min(days)}_{max(days)}.json"
         inputs = {"positions": f"{self.listings}/positions/{name}", "map": str(self.shared), "absent": []}
-        write_listing({str(day): Listed(stamp, stamp) for day, stamp in days.items()}, inputs["positions"])
+        for stamp in stamps:
+            self.shared.with_name(stamp).touch()
+        listed = {str(day): Listed(str(self.shared.with_name(stamp)), stamp) for day, stamp in days.items()}
+        write_listing(listed, inputs["positions"])
         self.outputs = {table: f"{self.listings}/{table}/{name}" for table in ("tracks", "work/stops")}
         made = []
         for day in stale_days(inputs, self.outputs, params, around):
             made.append((day.date - FIRST).days)
             for path in day.output.values():
                 path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_text("".join(day.around["positions"].values()) + str(params))
+                path.write_text("".join(file[-1] for file in day.around["positions"].values()) + str(params))
                 if made[-1] == fail_on:
                     raise KeyboardInterrupt
         return made

@@ -18,12 +18,13 @@ FIRST_COLUMNS = (
 MET_UNDER_WAY = ~pl.col("together") & (pl.col("kind") != "stationary")
 # A stopped ship is met only close by. While it waits for the other to come up, their meeting goes on.
 STOP_LINGERS_S = 1200
+FRAGMENTS_AT_ONCE = 10_000
 
 
 def join_days(days: Iterable[tuple[date, pl.DataFrame]], settings: EncounterSettings) -> Iterator[pl.DataFrame]:
     """Encounters from each day's fragments, in order of days. Only those that may still go on are kept waiting."""
     waiting: list[pl.DataFrame] = []
-    for day, fragments in days:
+    for day, fragments in _some_days(days):
         lingers = pl.duration(seconds=(pl.col("ships_stopped") > 0) * STOP_LINGERS_S)
         fragments = fragments.with_columns(
             opens=pl.col("start") - lingers,
@@ -35,6 +36,20 @@ def join_days(days: Iterable[tuple[date, pl.DataFrame]], settings: EncounterSett
         waiting = [joined.filter(may_go_on)]
         yield _finish(joined.filter(~may_go_on), settings)
     yield from (_finish(rest, settings) for rest in waiting)
+
+
+def _some_days(days: Iterable[tuple[date, pl.DataFrame]]) -> Iterator[tuple[date, pl.DataFrame]]:
+    """Thin days together, under the last one's date."""
+    held: list[tuple[date, pl.DataFrame]] = []
+    rows = 0
+    for day, fragments in days:
+        if rows > FRAGMENTS_AT_ONCE:
+            yield held[-1][0], pl.concat(table for _, table in held)
+            held, rows = [], 0
+        held.append((day, fragments))
+        rows += fragments.height
+    if held:
+        yield held[-1][0], pl.concat(table for _, table in held)
 
 
 def with_rank(encounters: pl.LazyFrame) -> Iterator[pl.DataFrame]:

@@ -33,7 +33,8 @@ def atomic_folder(path: str | Path) -> Iterator[Path]:
 def _scratch_beside(path: Path) -> Iterator[Path]:
     # Clear what killed tries left. The name is this try's own, so a survivor of one cannot publish our half.
     tries = path.with_name(f".{path.name}.partial")
-    shutil.rmtree(tries, ignore_errors=True)
+    if tries.exists():
+        shutil.rmtree(tries, ignore_errors=True)
     scratch = tries / uuid.uuid4().hex[:8]
     scratch.mkdir(parents=True)
     try:

@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from wakescope.storage.atomic import atomic_file
-from wakescope.storage.tables import write_table
+from wakescope.storage.tables import write_in_place
 
 HELD_BYTES = 64_000_000
 
@@ -43,7 +43,7 @@ def part_writer(path: str | Path) -> Iterator[Callable[[pl.DataFrame], None]]:
         yield add
         if waiting:
             put_on_disk()
-        write_table(
+        write_in_place(
             pl.scan_parquet(waiting, glob=False, hive_partitioning=False) if waiting else pl.concat(held), partial
         )
 

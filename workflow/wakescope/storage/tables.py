@@ -16,12 +16,14 @@ COMPRESSION_LEVEL = 1
 
 def write_table(table: pl.DataFrame | pl.LazyFrame, path: str | Path) -> None:
     """A lazy table is streamed to the file."""
-    metadata = {VERSION_KEY: str(FORMAT_VERSION)}
     with atomic_file(path) as partial:
-        if isinstance(table, pl.LazyFrame):
-            table.sink_parquet(partial, metadata=metadata, compression_level=COMPRESSION_LEVEL)
-        else:
-            table.write_parquet(partial, metadata=metadata, compression_level=COMPRESSION_LEVEL)
+        write_in_place(table, partial)
+
+
+def write_in_place(table: pl.DataFrame | pl.LazyFrame, path: Path) -> None:
+    """For a path that `atomic_file` gave."""
+    write = table.sink_parquet if isinstance(table, pl.LazyFrame) else table.write_parquet
+    write(path, metadata={VERSION_KEY: str(FORMAT_VERSION)}, compression_level=COMPRESSION_LEVEL)
 
 
 def scan_table(paths: str | Path | Iterable[str | Path]) -> pl.LazyFrame:

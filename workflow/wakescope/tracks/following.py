@@ -166,6 +166,8 @@ class DayFollower:
         """Both days know a track that crosses midnight by its first report after it."""
         for is_morning, edge_s in ((True, 0), (False, DAY_S)):
             at = np.flatnonzero((fixes.time_s >= edge_s) & (np.roll(fixes.time_s, 1) < edge_s) & ~fixes.starts_run)
+            if not len(at):
+                continue
             ends = positions[fixes.row[at]].hstack(runs[np.searchsorted(fixes.first, at) - 1]).filter("in_day")
             ends = ends.with_columns(day=self._day, is_morning=is_morning)
             self._ends.append(ends.select(END_SCHEMA.names()).cast(END_SCHEMA))
