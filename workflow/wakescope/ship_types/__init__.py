@@ -1,3 +1,5 @@
-"""The groups of ship that the encoders are probed on. They stand apart from `codes`, which needs polars."""
+"""The kinds of ship that models learn. They stand apart from `codes`, which needs polars."""
 
+# The first paper's four, on which the encoders are probed.
 SHIP_GROUPS = ("sailing", "passenger", "cargo", "other")
+SHIP_TYPES = ("cargo", "tanker", "passenger", "fishing", "tug", "sailing", "pleasure")

@@ -56,6 +56,15 @@ NOAA_CODES = {
     1019: 37,
     1021: 35,
 }
+CODES_OF_TYPES = {
+    "cargo": range(70, 80),
+    "tanker": range(80, 90),
+    "passenger": range(60, 70),
+    "fishing": (30,),
+    "tug": (31, 32, 52),
+    "sailing": (36,),
+    "pleasure": (37,),
+}
 
 
 def ship_group(code: pl.Expr) -> pl.Expr:
@@ -70,6 +79,12 @@ def ship_group(code: pl.Expr) -> pl.Expr:
         .when(code.is_between(20, 99))
         .then(pl.lit("other"))
     )
+
+
+def ship_type_name(code: pl.Expr) -> pl.Expr:
+    """One of SHIP_TYPES. Null for an unknown type, and for a rare one such as a dredger."""
+    names = {number: name for name, numbers in CODES_OF_TYPES.items() for number in numbers}
+    return code.cast(pl.Int64).replace_strict(names, default=None, return_dtype=pl.String)
 
 
 def type_name(code: pl.Expr) -> pl.Expr:
