@@ -6,7 +6,7 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier
 
 from tests.scoring.made_up import CARGO, SAILING, lane
-from wakescope.scoring.forest import Forest
+from wakescope.evaluation.forest import Forest
 from wakescope.scoring.measures import reliability
 from wakescope.scoring.voyage_type import calibrate, fit_voyage_type, predict_voyage_type
 from wakescope.settings.scoring import VoyageTypeSettings

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
+from wakescope.evaluation.forest import Forest
 from wakescope.matching.neighbours import squared_distance_blocks
 from wakescope.scoring.description import PATH_POINTS, Description
-from wakescope.scoring.forest import Forest
 from wakescope.settings.scoring import AnomalySettings
 
 Arrays = dict[str, np.ndarray]

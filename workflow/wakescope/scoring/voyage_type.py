@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 from scipy.special import log_softmax
 
+from wakescope.evaluation.forest import Forest
 from wakescope.scoring.anomaly_methods import Arrays
 from wakescope.scoring.description import UNKNOWN_GROUP, Description
-from wakescope.scoring.forest import Forest
 from wakescope.settings.scoring import VoyageTypeSettings
 from wakescope.ship_types import SHIP_GROUPS
 

@@ -6,6 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from wakescope.kernels import kernel
+
 
 @dataclass(frozen=True)
 class Forest:
@@ -35,10 +37,26 @@ class Forest:
 
     def predict(self, rows: np.ndarray) -> np.ndarray:
         """The mean over the trees, [rows, outputs]."""
-        rows = rows.astype(np.float32)
-        node = np.tile(self.roots, (len(rows), 1))
-        while True:
-            goes_right = np.take_along_axis(rows, self.feature[node], axis=1) > self.threshold[node]
-            node, before = self.children[node, goes_right.astype(np.intp)], node
-            if (node <= before).all():  # children follow their parents, so only leaves stay put
-                return self.value[node].mean(axis=1)
+        rows = np.ascontiguousarray(rows, np.float32)
+        return _total(rows, self.roots, self.children, self.feature, self.threshold, self.value) / len(self.roots)
+
+
+@kernel(boundscheck=True)  # the arrays may come from anyone's model
+def _total(
+    rows: np.ndarray,
+    roots: np.ndarray,
+    children: np.ndarray,
+    feature: np.ndarray,
+    threshold: np.ndarray,
+    value: np.ndarray,
+) -> np.ndarray:
+    total = np.zeros((len(rows), value.shape[1]), np.float32)
+    for row in range(len(rows)):
+        for root in roots:
+            node, before = root, -1
+            while node > before:  # children follow their parents, so only leaves stay put
+                before = node
+                node = children[node, 1 if rows[row, feature[node]] > threshold[node] else 0]
+            for output in range(value.shape[1]):
+                total[row, output] += value[node, output]
+    return total
