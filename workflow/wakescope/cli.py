@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import sys
 from importlib.metadata import version
 from pathlib import Path
@@ -80,7 +81,7 @@ def add_scoring_commands(commands: "argparse._SubParsersAction[argparse.Argument
     score.add_argument("--vessels", type=Path, metavar="FILE", help="a register that fills what the broadcasts lack")
     score.set_defaults(run=run_score)
 
-    similar.add_argument("--mmsi", type=int, required=True)
+    similar.add_argument("--mmsi", required=True, help="or the ship's id in your files")
     similar.add_argument(
         "--at", required=True, metavar="TIME", help="such as 2025-11-03T14:20; UTC unless it has a zone"
     )
@@ -123,7 +124,7 @@ def run_similar(arguments: argparse.Namespace) -> None:
     from wakescope.storage.atomic import atomic_file
 
     at = as_utc(arguments.at)
-    plot = arguments.plot or Path(f"similar-{arguments.mmsi}-{at:%Y%m%dT%H%M}.png")
+    plot = arguments.plot or Path(f"similar-{re.sub(r'[^0-9A-Za-z_-]', '_', arguments.mmsi)}-{at:%Y%m%dT%H%M}.png")
     if plot.suffix.lower() not in (".png", ".pdf", ".svg"):
         raise InputError(f"`--plot {plot}` must end in .png, .pdf or .svg.")
     if not 1 <= arguments.count <= MAX_SIMILAR:

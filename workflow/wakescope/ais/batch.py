@@ -8,7 +8,7 @@ from wakescope.settings.ais import FACT_COLUMNS
 
 MOTION_COLUMNS = ("sog", "cog", "heading", "status", "draught")
 FACTS_SCHEMA = pl.Schema(
-    {"mmsi": pl.Int64(), "name": pl.String(), "ship_type": pl.Int64()}
+    {"mmsi": pl.Int64(), "ship_id": pl.String(), "name": pl.String(), "ship_type": pl.Int64()}
     | dict.fromkeys(FACT_COLUMNS[2:], pl.Float64())
     | {"reports": pl.Int64()}
 )

@@ -18,6 +18,7 @@ from wakescope.ais.streams import BLOCK_BYTES, PARQUET, Member, members, naming_
 from wakescope.errors import InputError
 from wakescope.geo.boxes import in_area, padded
 from wakescope.readers.numbers import measurements
+from wakescope.readers.ship_ids import is_hashed
 from wakescope.readers.times import near_repeated_hour, to_utc
 from wakescope.settings.ais import AisSource, IngestSettings
 from wakescope.settings.base import Bounds
@@ -39,6 +40,8 @@ VALID = {
 }
 # AIS is younger than this; a receiver that has lost its clock starts at 1970.
 POSSIBLE_TIMES = datetime(1990, 1, 1, tzinfo=UTC), datetime(2100, 1, 1, tzinfo=UTC)
+# Whoever hides ships behind text ids may shift their dates too.
+EARLIEST_DISGUISED = datetime(1971, 1, 1, tzinfo=UTC)
 NO_MMSI, NO_POSITION, NO_TIME = "no MMSI", "no position", "no usable time"
 NO_LAT = 91
 SENTENCE = re.compile(rb"VD[MO],\d(?<=[!$].......)")
@@ -117,7 +120,7 @@ class _Tally:
             needs = (
                 "a date and time, such as 2022-05-01 12:00:00 or 1651406400. NMEA has none unless the logger adds it"
                 if self.dropped[NO_TIME] > faulty / 2
-                else "a whole-number MMSI, a position in decimal degrees, and a date and time"
+                else "an MMSI or id, a position in decimal degrees, and a date and time"
             )
             raise InputError(
                 f"No row of {member.where} can be read ({reasons}). Each row needs {needs}."
@@ -149,7 +152,8 @@ def _sift(batch: Batch, area: Bounds | None, settings: IngestSettings, tally: _T
         "is_fix",
         named=pl.col("mmsi").is_not_null(),
         placed=(pl.col("lon").abs() <= 180) & (pl.col("lat").abs() <= 90) & ~at_zero,
-        timed=pl.col("timestamp").is_between(*POSSIBLE_TIMES),
+        timed=pl.col("timestamp").is_between(*POSSIBLE_TIMES)
+        | (is_hashed(pl.col("mmsi")) & pl.col("timestamp").is_between(EARLIEST_DISGUISED, POSSIBLE_TIMES[1])),
     ).fill_null(False)
     is_fix, named, placed, timed = (check.to_numpy() for check in checks)
     usable = is_fix & named & placed & timed

@@ -4,6 +4,7 @@ import polars as pl
 
 from wakescope.ais.batch import FACTS_SCHEMA
 from wakescope.readers.numbers import measurements
+from wakescope.readers.ship_ids import ship_numbers, text_ids
 from wakescope.settings.ais import FACT_COLUMNS
 from wakescope.ship_types.codes import type_code
 
@@ -17,6 +18,7 @@ def clean_facts(written: pl.DataFrame) -> pl.DataFrame:
     if written.is_empty():
         return FACTS_SCHEMA.to_frame()
     written = written.with_columns(pl.lit(None, pl.String).alias(name) for name in FACT_COLUMNS if name not in written)
+    written = written.with_columns(ship_id=text_ids(written["mmsi"]))
     name = pl.col("name").cast(pl.String).str.normalize("NFKC").str.strip_chars(" @\r")
     types = written["ship_type"].unique()
     codes = types.to_frame().select(TYPE_CODE).to_series()
@@ -31,33 +33,16 @@ def clean_facts(written: pl.DataFrame) -> pl.DataFrame:
         columns |= {size: pl.coalesce(stated, pl.when(valid).then(both))}
         columns |= {side: pl.when(valid).then(side) for side in (near, far)}
     return (
-        written.with_columns(mmsi_numbers(written["mmsi"]), *(measurements(written[size]) for size in FACT_COLUMNS[2:]))
+        written.with_columns(ship_numbers(written["mmsi"]), *(measurements(written[size]) for size in FACT_COLUMNS[2:]))
         .lazy()
         .with_columns(**columns)
         .select(FACTS_SCHEMA.names())
         .cast(FACTS_SCHEMA)
-        .filter(pl.col("mmsi").is_not_null() & pl.any_horizontal(pl.col(FACT_COLUMNS).is_not_null()))
+        .filter(pl.col("mmsi").is_not_null() & pl.any_horizontal(pl.col("ship_id", *FACT_COLUMNS).is_not_null()))
         .collect()
     )
 
 
 def add_up_facts(facts: list[pl.DataFrame]) -> pl.DataFrame:
-    together = pl.concat([FACTS_SCHEMA.to_frame(), *facts])
-    return together.group_by("mmsi", *FACT_COLUMNS, maintain_order=True).agg(pl.col("reports").sum())
-
-
-def mmsi_numbers(column: pl.Series) -> pl.Series:
-    """Null unless a positive whole number. `2.11E+08`, which a spreadsheet has rounded, is none."""
-    if column.dtype == pl.Float32:  # it has too few digits, and would merge ships
-        column = column.set(column > 2**24, None)
-    numbers = column.cast(pl.Int64, strict=False) if column.dtype.is_numeric() else _digits(column.cast(pl.String))
-    return numbers.scatter((numbers <= 0).arg_true(), None)
-
-
-def _digits(text: pl.Series) -> pl.Series:
-    numbers = text.cast(pl.Int64, strict=False)
-    if numbers.null_count() == text.null_count():
-        return numbers
-    tidy = text.str.strip_chars(" \t\r\xa0\"'").str.replace(r"[.,]0{1,2}$", "")
-    grouped = tidy.str.extract(r"^(\d{1,3}(?:[.,\s']\d{3})+)$").str.replace_all(r"\D", "")
-    return tidy.cast(pl.Int64, strict=False).fill_null(grouped.cast(pl.Int64, strict=False))
+    together = pl.concat([FACTS_SCHEMA.to_frame(), *facts], how="diagonal")  # older cut files have no ship_id
+    return together.group_by("mmsi", "ship_id", *FACT_COLUMNS, maintain_order=True).agg(pl.col("reports").sum())

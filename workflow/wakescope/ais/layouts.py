@@ -9,7 +9,7 @@ from wakescope.readers.times import DateOrder
 
 # Names as `name_key` gives them, the most telling first.
 OBVIOUS_NAMES = {
-    "mmsi": "mmsi userid mmsinumber sourcemmsi shipmmsi vesselmmsi ssvid",
+    "mmsi": "mmsi userid mmsinumber sourcemmsi shipmmsi vesselmmsi ssvid shipid vesselid craftid boatid",
     "timestamp": (
         "timestamp basedatetime datetime msgtime positiontime positiontimestamp tstamp time epoch unixtime ts t date"
     ),

@@ -10,13 +10,14 @@ import numpy as np
 import polars as pl
 
 from wakescope.ais.batch import MALFORMED, MOTION_COLUMNS, NOT_A_SHIP, Batch
-from wakescope.ais.facts import clean_facts, mmsi_numbers
+from wakescope.ais.facts import clean_facts
 from wakescope.ais.faults import MissingColumns
 from wakescope.ais.layouts import DMA_HEADER, DMA_ROW, DMA_WIDTHS, match_columns, obvious_spellings, recognise
 from wakescope.ais.streams import Member
 from wakescope.errors import InputError
 from wakescope.readers.headers import SEARCHED_LINES, SEPARATORS, name_key, split_line
 from wakescope.readers.numbers import measurements
+from wakescope.readers.ship_ids import is_hashed, ship_numbers
 from wakescope.readers.times import DateOrder, StampReader
 from wakescope.readers.user_tables import read_user_tables
 from wakescope.settings.ais import FACT_COLUMNS, REQUIRED_COLUMNS, AisSource
@@ -103,9 +104,10 @@ class _Table:
             no_ships = kinds.filter(other_message | kinds.str.contains(NO_SHIP_WORDS))
             is_ship &= ~mobiles.is_in(no_ships.implode()).fill_null(False)
         ships = rows.filter(is_ship)
-        ships = ships.with_columns(mmsi_numbers(ships["mmsi"]))
-        if ships["mmsi"].null_count():
-            self._refuse_second_header(ships.filter(pl.col("mmsi").is_null()))
+        ships = ships.with_columns(ship_numbers(ships["mmsi"]), written_id="mmsi")
+        unnumbered = ships.filter(pl.col("mmsi").is_null() | is_hashed(pl.col("mmsi")))
+        if unnumbered.height:
+            self._refuse_second_header(unnumbered)
         reports = self.stamps.read(_written_times(ships, self.where)).hstack(
             [ships["mmsi"], measurements(ships["lon"]), measurements(ships["lat"])]
             + [ships[name] for name in MOTION_COLUMNS if name in ships]
@@ -122,7 +124,7 @@ class _Table:
                 pl.when((lon > 180) & (lon <= 360) & (lon != NO_LON)).then(lon - 360).otherwise(lon)
             )
         stated = [name for name in FACT_COLUMNS if name in ships]
-        facts = clean_facts(_distinct_rows((ships if stated else ships.clear()).select("mmsi", *stated)))
+        facts = clean_facts(_distinct_rows((ships if stated else unnumbered).select(*stated, mmsi="written_id")))
         malformed_rows = int(rows["malformed"].sum())
         dropped = {MALFORMED: malformed_rows, NOT_A_SHIP: int((~is_ship).sum()) - malformed_rows}
         return Batch(reports, facts, rows.height, dropped, reports["clock"].count() + dropped[NOT_A_SHIP])

@@ -13,12 +13,15 @@ from wakescope.settings.ais import FACT_COLUMNS
 from wakescope.ship_types.codes import ship_group
 
 # The two sides of the antenna are only right together.
-VOTED_TOGETHER = (("name",), ("ship_type",), ("length",), ("width",), *SIDES.values())
+VOTED_TOGETHER = (("ship_id",), ("name",), ("ship_type",), ("length",), ("width",), *SIDES.values())
 log = logging.getLogger(__name__)
 
 
 def list_vessels(mmsi: pl.Series, facts: pl.DataFrame, register: Path | None) -> pl.DataFrame:
-    """`crawled` marks a ship whose type or size came from the register."""
+    """`crawled` marks a ship whose type or size came from the register.
+
+    A text id is kept in `ship_id`, and in `name` too, so that it shows wherever a ship is named.
+    """
     ships = mmsi.unique().sort().to_frame("mmsi")
     heard = _most_frequent(ships, facts)
     listed = _most_frequent(ships, read_register(register) if register else facts.clear())
@@ -26,11 +29,14 @@ def list_vessels(mmsi: pl.Series, facts: pl.DataFrame, register: Path | None) ->
     crawled = pl.any_horizontal(heard[name].is_null() & listed[name].is_not_null() for name in FACT_COLUMNS[1:])
     return filled.select(
         "mmsi",
-        "name",
+        pl.when(pl.col("ship_id").is_null() | (pl.col("ship_id") == pl.col("name")))
+        .then("name")
+        .otherwise(pl.concat_str("name", "ship_id", separator=", ", ignore_nulls=True)),
         "ship_type",
         ship_group(pl.col("ship_type")).alias("ship_group"),
         *FACT_COLUMNS[2:],
         crawled=crawled,
+        ship_id="ship_id",
     )
 
 
@@ -43,9 +49,9 @@ def read_register(path: Path) -> pl.DataFrame:
             f"Setting `vessels`: {path} needs a column `mmsi` and at least one of {', '.join(FACT_COLUMNS)}."
             f" It has: {', '.join(sheets[0].columns[:30])}."
         )
-    facts = clean_facts(written.with_columns(reports=1))
+    facts = clean_facts(written.with_columns(reports=1)).filter(pl.any_horizontal(pl.col(FACT_COLUMNS).is_not_null()))
     if facts.is_empty():
-        raise InputError(f"Setting `vessels`: no row of {path} has both a whole-number MMSI and a valid fact.")
+        raise InputError(f"Setting `vessels`: no row of {path} has both an MMSI or id and a valid fact.")
     if "ship_type" in written and (unknown := written["ship_type"].count() - facts["ship_type"].count()):
         log.warning("%s: %d ship types are neither an AIS code nor a known name, and stay unknown", path, unknown)
     return facts

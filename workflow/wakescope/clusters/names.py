@@ -10,12 +10,13 @@ import polars as pl
 from wakescope.clusters.behaviour_map import NOISE
 from wakescope.errors import InputError
 from wakescope.readers.headers import name_key
+from wakescope.readers.ship_ids import ship_numbers
 from wakescope.readers.times import parse_times
 from wakescope.readers.user_tables import find_column, read_user_table
 
 SETTING = "Setting `clustering.names`"
 MAX_EXAMPLES = 5000
-EXAMPLE = r"(?i)^(?:mmsi\s*)?(?<mmsi>[0-9]{1,9})\s+at\s+(?<time>.+)$"
+EXAMPLE = r"(?i)^(?:mmsi\s*)?(?<mmsi>.+)\s+at\s+(?<time>.+)$"
 
 
 @dataclass(frozen=True)
@@ -67,13 +68,14 @@ def read_names(path: str | Path) -> list[Entry]:
     if examples.is_empty():
         return []
     times = parse_times(examples["time"], where=where)
-    if times.has_nulls():
-        faulty = examples.filter(times.is_null()).row(0, named=True)
+    ships = ship_numbers(examples["mmsi"])
+    if times.has_nulls() or ships.has_nulls():
+        faulty = examples.filter(times.is_null() | ships.is_null()).row(0, named=True)
         raise InputError(
             f'{where}: the example "{faulty["text"]}" of "{faulty["name"]}" cannot be read.'
-            " Write an MMSI and a time, as in 211000001 at 2024-06-01 10:05:00 UTC."
+            " Write an MMSI or id and a time, as in 211000001 at 2024-06-01 10:05:00 UTC."
         )
-    entries = examples.with_columns(pl.col("mmsi").cast(pl.Int64), times).group_by("index", "name", maintain_order=True)
+    entries = examples.with_columns(ships, times).group_by("index", "name", maintain_order=True)
     return [
         Entry(name, list(zip(mmsis, moments, strict=True)))
         for _, name, mmsis, moments in entries.agg("mmsi", "time").iter_rows()

@@ -7,6 +7,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from wakescope.geo.boxes import Box, bounds_of, centre_of, padded, width_deg
+from wakescope.readers.ship_ids import ship_title
 from wakescope.report.charts import chart_lon, draw_chart
 from wakescope.report.style import GREY, PALETTE, new_figure
 from wakescope.scoring.anomaly import ALARM_PERCENTILE
@@ -62,8 +63,8 @@ def similar_figure(model: Model, index: SegmentIndex, found: pl.DataFrame) -> Fi
     query = found.head(1)
     figure = comparison_figure(model, query, index.segments.filter(index.voyage_of(query)), found[1:], index, 7)
     figure.suptitle(
-        f"MMSI {query['mmsi'][0]} at {query['start'][0]:%Y-%m-%d %H:%M} UTC (orange)\nand its matches (blue, by rank)"
-        + ", simulated" * model.settings.simulated
+        f"{ship_title(query['mmsi'][0], query['name'][0])} at {query['start'][0]:%Y-%m-%d %H:%M} UTC (orange)\n"
+        "and its matches (blue, by rank)" + ", simulated" * model.settings.simulated
     )
     return figure
 

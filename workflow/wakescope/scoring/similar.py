@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from wakescope.errors import InputError
+from wakescope.readers.ship_ids import ship_number
 from wakescope.scoring.model import Model
 from wakescope.scoring.scores import Scores
 
@@ -52,11 +53,11 @@ class SegmentIndex:
         copies = archived_copies(model, scores)["traj_id"].implode()
         return cls(pl.concat([scored, archive.filter(~pl.col("traj_id").is_in(copies)).collect()]))
 
-    def find(self, mmsi: int, at: datetime | str) -> int:
+    def find(self, mmsi: int | str, at: datetime | str) -> int:
         """The row of the ship's segment at that time, which is UTC unless it says otherwise."""
         at = as_utc(at)
         away = pl.max_horizontal(pl.col("start") - at, at - pl.col("end"))
-        is_own = pl.col("mmsi").cast(pl.String) == str(mmsi)  # as text, a mistyped one cannot overflow
+        is_own = pl.col("mmsi").eq_missing(pl.lit(ship_number(mmsi), pl.Int64))
         own = self.segments.select("mmsi", "start", "end").with_row_index().filter(is_own).with_columns(away=away)
         if own.is_empty():
             raise InputError(f"There is no segment of MMSI {mmsi}. For newly scored traffic, give `--scored DIR`.")
@@ -68,7 +69,7 @@ class SegmentIndex:
             )
         return int(nearest["index"])
 
-    def similar(self, mmsi: int, at: datetime | str, count: int = 10, source: str | None = None) -> pl.DataFrame:
+    def similar(self, mmsi: int | str, at: datetime | str, count: int = 10, source: str | None = None) -> pl.DataFrame:
         """The segment asked for, then the best segment of each of the `count` nearest other voyages."""
         if count < 1 or source not in (None, "archive", "scored"):
             raise InputError('`count` must be at least 1, and `source` "archive", "scored" or None.')

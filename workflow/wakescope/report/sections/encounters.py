@@ -8,6 +8,7 @@ from wakescope.encounters.colreg import KINDS
 from wakescope.geo.boxes import bounds_of, width_deg
 from wakescope.geo.earth import KNOT_M_S
 from wakescope.maps.shapes import Shapes
+from wakescope.readers.ship_ids import is_hashed
 from wakescope.report.charts import chart_lon, draw_chart
 from wakescope.report.section import Section
 from wakescope.report.style import PALETTE, new_figure
@@ -95,7 +96,11 @@ def _closest(encounters: pl.LazyFrame, vessels: pl.DataFrame, count: int) -> pl.
     name = pl.coalesce("name", pl.col("mmsi").cast(pl.String))
     length = pl.format("{} m", pl.col("length").round().cast(pl.Int64))
     facts = pl.concat_str(
-        pl.when(pl.col("name").is_not_null()).then("mmsi"), "ship_group", length, separator=", ", ignore_nulls=True
+        pl.when(pl.col("name").is_not_null() & ~is_hashed(pl.col("mmsi"))).then("mmsi"),
+        "ship_group",
+        length,
+        separator=", ",
+        ignore_nulls=True,
     )
     described = pl.when(facts == "").then(name).otherwise(pl.format("{} ({})", name, facts))
     return calls.select(

@@ -8,6 +8,7 @@ import polars as pl
 
 from wakescope.geo.earth import KNOT_M_S
 from wakescope.geo.frame import LocalFrame
+from wakescope.readers.ship_ids import ship_title
 from wakescope.report.page import write_page
 from wakescope.report.section import Section
 from wakescope.report.voyage_charts import comparison_figure, overview_figure
@@ -95,7 +96,8 @@ def _unusual_tracks(section: Section, model: Model, scores: Scores) -> None:
         normal = index.nearest(_outline_m(model, peak)[0], itself, NORMAL_SHOWN, allowed)
         speeds = ", ".join(f"{speed / KNOT_M_S:.1f}" for speed in normal["speed"])
         lines = [
-            f"MMSI {row['mmsi']}, {row['ship_group'] or 'type unknown'}, {row['peak_at']:%Y-%m-%d %H:%M}",
+            f"{ship_title(row['mmsi'], row['name'])}, {row['ship_group'] or 'type unknown'}, "
+            f"{row['peak_at']:%Y-%m-%d %H:%M}",
             f"Percentile {row['peak_anomaly']:.1f} (score {row['peak_score']:.2f}), driven by {row['drivers']}",
             f"{peak['speed'][0] / KNOT_M_S:.1f} kn; the normal ones: {speeds} kn",
             *([row["contradiction"].capitalize()] if row["contradicts"] else []),
