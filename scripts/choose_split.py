@@ -1,10 +1,11 @@
-"""Split ships and days into training, validation and test, and find the box that the maps cover."""
+"""Split ships and days into training, validation and test; find the step of features, and the box of the maps."""
 
 from typing import TYPE_CHECKING
 
 import polars as pl
 
 from wakescope.features.split import choose_split, ship_days, training_bounds
+from wakescope.features.step import choose_step_s
 from wakescope.jobs import job, progress
 from wakescope.running.listings import day_files
 from wakescope.settings.features import SegmentSettings, SplitSettings
@@ -16,10 +17,12 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0]):
     segments = SegmentSettings(**snakemake.params.segments)
-    tracks = day_files(snakemake.input.tracks)
-    traffic = pl.concat(ship_days(scan_table(path), segments) for path in progress(tracks.values(), "split"))
+    tracks = {day: scan_table(path) for day, path in day_files(snakemake.input.tracks).items()}
+    step_s = choose_step_s(tracks.values(), snakemake.params.step_s, segments)
+    traffic = pl.concat(ship_days(day, segments.shape(step_s)) for day in progress(tracks.values(), "split"))
     days = list(tracks)
     split = choose_split(traffic, read_table(snakemake.input.vessels), days, SplitSettings(**snakemake.params.split))
     bounds = snakemake.params.area or training_bounds(split, snakemake.params.margin_m)
     write_table(split, snakemake.output.split)
     write_record({"bounds": list(bounds)}, snakemake.output.extent)
+    write_record({"step_s": step_s}, snakemake.output.step)

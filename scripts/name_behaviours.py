@@ -22,13 +22,13 @@ with job(snakemake.log[0]):
     clusters = scan_table(given.assignments).filter(**keys).select("segment_id", "cluster").collect()
     segments = clusters.join(read_table(given.segments, ["segment_id", "mmsi", "start", "end"]), on="segment_id")
 
+    descriptions = dict(read_table(given.profiles).filter(**keys).select("cluster", "description").rows())
     entries = read_names(given.names) if given.names else []
-    names, messages = attach_names(entries, segments) if not unnamed.undefined else ({}, [])
+    names, messages = attach_names(entries, segments, descriptions) if not unnamed.undefined else ({}, [])
     for message in messages:
         print(f"wakescope: {SETTING}: {message}", file=sys.stderr)
     write_record({"messages": messages}, output.messages)
 
-    descriptions = dict(read_table(given.profiles).filter(**keys).select("cluster", "description").rows())
     named = replace(unnamed, names=names, descriptions=descriptions)
     named.save(output.map)
     shown = {int(cluster): named.name(cluster) for cluster in named.clusters}

@@ -1,8 +1,9 @@
 """Users' names for behaviours. A name is tied to example segments, so that it outlives the clusters' numbers."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import polars as pl
@@ -16,6 +17,7 @@ from wakescope.readers.user_tables import find_column, read_user_table
 
 SETTING = "Setting `clustering.names`"
 MAX_EXAMPLES = 5000
+LONGEST_STEP = timedelta(seconds=60)
 EXAMPLE = r"(?i)^(?:mmsi\s*)?(?<mmsi>.+)\s+at\s+(?<time>.+)$"
 
 
@@ -23,6 +25,7 @@ EXAMPLE = r"(?i)^(?:mmsi\s*)?(?<mmsi>.+)\s+at\s+(?<time>.+)$"
 class Entry:
     name: str
     examples: list[tuple[int, datetime]]  # an MMSI, and a moment within its segment
+    description: str | None  # of the cluster that was given the name, from the template
 
 
 def example_text() -> pl.Expr:
@@ -58,7 +61,12 @@ def read_names(path: str | Path) -> list[Entry]:
     name = name.str.replace_all(r"\s+", " ")
     if not columns:
         raise InputError(f"{where} has no column `example_1`. Start from clusters/names_template.csv.")
-    named = table.select(name.alias("name"), text=pl.concat_list(pl.col(columns).cast(pl.String)).list.drop_nulls())
+    description = next((pl.col(column) for column in table.columns if name_key(column) == "description"), pl.lit(None))
+    named = table.select(
+        name.alias("name"),
+        description=description.cast(pl.String),
+        text=pl.concat_list(pl.col(columns).cast(pl.String)).list.drop_nulls(),
+    )
     named = named.filter(pl.col("name") != "").with_row_index()
     if bare := named.filter(pl.col("text").list.len() == 0)["name"].to_list():
         raise InputError(f'{where} gives "{bare[0]}" no example. A name finds its cluster through its examples.')
@@ -75,14 +83,14 @@ def read_names(path: str | Path) -> list[Entry]:
             f'{where}: the example "{faulty["text"]}" of "{faulty["name"]}" cannot be read.'
             " Write an MMSI or id and a time, as in 211000001 at 2024-06-01 10:05:00 UTC."
         )
-    entries = examples.with_columns(ships, times).group_by("index", "name", maintain_order=True)
-    return [
-        Entry(name, list(zip(mmsis, moments, strict=True)))
-        for _, name, mmsis, moments in entries.agg("mmsi", "time").iter_rows()
-    ]
+    entries = examples.with_columns(ships, times)
+    rows = entries.group_by("index", "name", "description", maintain_order=True).agg("mmsi", "time").iter_rows()
+    return [Entry(name, list(zip(mmsis, moments, strict=True)), words) for _, name, words, mmsis, moments in rows]
 
 
-def attach_names(entries: list[Entry], segments: pl.DataFrame) -> tuple[dict[int, str], list[str]]:
+def attach_names(
+    entries: list[Entry], segments: pl.DataFrame, descriptions: dict[int, str] | None = None
+) -> tuple[dict[int, str], list[str]]:
     """Each cluster's name, and a message for whatever did not fit. `segments` has mmsi, start, end and cluster."""
     claims: dict[int, list[str]] = {}
     messages = []
@@ -90,7 +98,7 @@ def attach_names(entries: list[Entry], segments: pl.DataFrame) -> tuple[dict[int
     for entry in entries:
         votes: Counter[int] = Counter()
         for mmsi, time in entry.examples:
-            found = ships.filter(pl.col("mmsi") == mmsi, pl.col("start") <= time, pl.col("end") >= time)["cluster"]
+            found = _clusters_at(ships.filter(mmsi=mmsi), time)
             example = f'The example {mmsi} at {time:%Y-%m-%d %H:%M:%S} UTC of "{entry.name}"'
             if found.is_empty():
                 messages.append(f"{example} is in no segment of this run.")
@@ -105,6 +113,12 @@ def attach_names(entries: list[Entry], segments: pl.DataFrame) -> tuple[dict[int
             continue
         cluster = votes.most_common(1)[0][0]  # of equals, the one whose example comes first
         claims.setdefault(cluster, []).append(entry.name)
+        now = (descriptions or {}).get(cluster)
+        if now and entry.description and _without_figures(now) != _without_figures(entry.description):
+            messages.append(
+                f'"{entry.name}" was given to "{entry.description}" Its examples now lie in behaviour {cluster}:'
+                f' "{now}" Check that the name still fits.'
+            )
         if len(votes) > 1:
             messages.append(
                 f'The examples of "{entry.name}" lie in behaviours {", ".join(map(str, votes))}.'
@@ -121,3 +135,15 @@ def attach_names(entries: list[Entry], segments: pl.DataFrame) -> tuple[dict[int
 def escape_formula(name: str | None) -> str | None:
     """A spreadsheet would run a cell that begins like a formula."""
     return f"'{name}" if name and name[0] in "=+@-" else name
+
+
+def _clusters_at(ship: pl.DataFrame, time: datetime) -> pl.Series:
+    """A moment in the step between two segments belongs to the earlier."""
+    near = ship.filter(pl.col("start") <= time, pl.col("end") > time - LONGEST_STEP)
+    holds = near["end"] >= time
+    return (near.filter(holds) if holds.any() else near)["cluster"]
+
+
+def _without_figures(description: str) -> list[str]:
+    """Its words, which stay while retraining only moves the figures a little."""
+    return re.findall(r"[a-z]+", description.lower())

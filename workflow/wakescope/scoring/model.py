@@ -12,7 +12,7 @@ from wakescope.errors import InputError
 from wakescope.maps.shapes import Shapes
 from wakescope.scoring.manifest import check_manifest
 from wakescope.settings.scoring import SavedSettings
-from wakescope.storage.records import read_record
+from wakescope.storage.records import read_record, record_version
 from wakescope.storage.tables import scan_table
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ class Model:
         self.fingerprint = check_manifest(self.folder)
         self.card = read_record(self.folder / "card.json")
         try:
-            self.settings = SavedSettings(**read_record(self.folder / "settings.json"))
+            self.settings = _read_settings(self.folder / "settings.json")
         except ValidationError as error:
             fault = error.errors()[0]
             raise InputError(
@@ -54,3 +54,10 @@ class Model:
         from wakescope.scoring.pipeline import Pipeline  # a search for similar segments needs no torch
 
         return Pipeline(self.folder, self.settings, self.shapes, self.behaviours)
+
+
+def _read_settings(path: Path) -> SavedSettings:
+    saved = read_record(path)
+    if record_version(path) == 1:  # which knew only the paper's rules
+        saved |= {group: saved[group] | {"method": "paper"} for group in ("ingest", "tracks")}
+    return SavedSettings(**saved)
