@@ -47,7 +47,7 @@ def positions_to_segments(folder, vessels, shapes, grids, settings, watch):
         traffic = pl.concat(ship_days(day, settings.features.segments.shape(step_s)) for day in scans.values())
         split = choose_split(traffic, vessels, list(tracks), settings.split)
         bounds = settings.area or training_bounds(split, settings.features.density.margin_m)
-        density = fit_density(lambda day: scan_table(tracks[day]), split, bounds, step_s, settings.features.density)
+        density = fit_density(lambda day: scan_table(tracks[day]), split, bounds, settings.features.density)
         (folder / "density").mkdir()
         density.save(folder / "density")
     with watch.stage("features"):

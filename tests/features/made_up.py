@@ -106,7 +106,7 @@ def run_features(folder, tracks, vessels, by="day", settings=SETTINGS, grids=Non
     traffic = pl.concat(ship_days(rows.lazy(), settings.segments.shape(step_s)) for rows in days.values())
     split = choose_split(traffic, vessels, list(days), SplitSettings(by=by))
     bounds = training_bounds(split, settings.density.margin_m)
-    density = fit_density(lambda day: days[day].lazy(), split, bounds, 5, settings.density)
+    density = fit_density(lambda day: days[day].lazy(), split, bounds, settings.density)
     features = {}
     for day in days:
         with day_on_step({day: rows.lazy() for day, rows in days.items()}, day, step_s) as resampled:
