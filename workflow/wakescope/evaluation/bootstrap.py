@@ -12,7 +12,17 @@ MIN_BOOTSTRAP_VESSELS = 5
 class VesselBootstrap:
     """A vessel's segments resemble each other, so vessels are drawn, not segments. All models get the same draws."""
 
-    def __init__(self, truth: np.ndarray, vessels: np.ndarray, classes: int, draws: int, seed: int) -> None:
+    def __init__(
+        self,
+        truth: np.ndarray,
+        vessels: np.ndarray,
+        classes: int,
+        draws: int,
+        seed: int,
+        counts: np.ndarray | None = None,
+    ) -> None:
+        """`counts` say how many cases each row stands for, if not one."""
+        self.counts = counts
         names, self.vessel = np.unique(vessels, return_inverse=True)
         self.truth, self.classes, self.vessels, self.seed = truth, classes, len(names), seed
         drawn = np.random.default_rng(seed).multinomial(len(names), np.full(len(names), 1 / len(names)), draws)
@@ -21,7 +31,7 @@ class VesselBootstrap:
     def scores(self, predicted: np.ndarray) -> dict[str, np.ndarray]:
         """For each metric, the score itself followed by its value in each draw."""
         cells = (self.vessel * self.classes + self.truth) * self.classes + predicted
-        by_vessel = np.bincount(cells, minlength=self.vessels * self.classes**2).reshape(self.vessels, -1)
+        by_vessel = np.bincount(cells, self.counts, minlength=self.vessels * self.classes**2).reshape(self.vessels, -1)
         counts = (self.weights @ by_vessel).reshape(-1, self.classes, self.classes)
         return {name: metric(counts) for name, metric in METRICS.items()}
 
@@ -37,7 +47,8 @@ class VesselBootstrap:
             return float(scores[0]), None, None
         # Plain percentiles are too narrow when there are few vessels, or a few hold most segments. So the tails are
         # those of Student's t, for the number of equally busy vessels that would tell as much.
-        effective = max(len(self.vessel) ** 2 / np.square(np.bincount(self.vessel)).sum(), 2)
+        sizes = np.bincount(self.vessel, self.counts)
+        effective = max(sizes.sum() ** 2 / np.square(sizes).sum(), 2)
         tail = ndtr(np.sqrt(effective / (effective - 1)) * stdtrit(effective - 1, (1 - confidence) / 2))
         low, high = np.quantile(scores[1:], [tail, 1 - tail])
         return float(scores[0]), float(low), float(high)

@@ -4,11 +4,10 @@ import re
 from datetime import date
 from pathlib import Path
 from typing import Any, Literal, Self
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import field_validator, model_validator
 
-from wakescope.settings.base import NAME_PATTERN, Group, Name, setting, suggest
+from wakescope.settings.base import NAME_PATTERN, Group, Name, TimeZone, setting, suggest
 
 FACT_COLUMNS = ("name", "ship_type", "length", "width", "to_bow", "to_stern", "to_port", "to_starboard")
 REQUIRED_COLUMNS = ("mmsi", "timestamp", "lon", "lat")
@@ -22,7 +21,7 @@ class AisSource(Group):
     files: str | list[str] | None = setting(
         None, "A file, folder or glob, or a list of them. The format is recognised from the content."
     )
-    timezone: str = setting("UTC", "The zone of stamps that carry none, such as `Europe/Berlin`.")
+    timezone: TimeZone = setting("UTC", "The zone of stamps that carry none, such as `Europe/Berlin`.")
     date_order: Literal["day_first", "month_first"] | None = setting(
         None, "How to read a date such as 01/02/2024. Needed only where the file does not show it."
     )
@@ -41,19 +40,6 @@ class AisSource(Group):
         if isinstance(given, dict):
             return {"from_" if str(key).strip().lower() == "from" else key: value for key, value in given.items()}
         return given
-
-    @field_validator("timezone")
-    @classmethod
-    def _zone_exists(cls, timezone: str) -> str:
-        try:
-            return ZoneInfo(timezone).key
-        except (ZoneInfoNotFoundError, ValueError, OSError):
-            from zoneinfo import available_timezones
-
-            known = {zone.lower(): zone for zone in sorted(available_timezones())}
-            if timezone.lower() in known:
-                return known[timezone.lower()]
-            raise ValueError(f"`{timezone}` is no time zone. Write one like `Europe/Berlin` or `UTC`.") from None
 
     @field_validator("columns")
     @classmethod

@@ -3,8 +3,9 @@
 import difflib
 from collections.abc import Collection
 from typing import Annotated, Any, Literal, get_args, get_origin
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
 from wakescope.errors import InputError
 
@@ -12,6 +13,19 @@ Bounds = tuple[float, float, float, float]
 # Goes into paths and wildcards.
 NAME_PATTERN = r"^\w[\w.-]*$"
 Name = Annotated[str, StringConstraints(pattern=NAME_PATTERN, max_length=100)]
+
+
+def _known_zone(timezone: str) -> str:
+    try:
+        return ZoneInfo(timezone).key
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        known = {zone.lower(): zone for zone in sorted(available_timezones())}
+        if timezone.lower() in known:
+            return known[timezone.lower()]
+        raise ValueError(f"`{timezone}` is no time zone. Write one like `Europe/Berlin` or `UTC`.") from None
+
+
+TimeZone = Annotated[str, AfterValidator(_known_zone)]
 
 
 class Group(BaseModel):

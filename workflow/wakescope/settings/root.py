@@ -7,6 +7,7 @@ from pydantic import ValidationError, field_validator, model_validator
 from wakescope.errors import InputError
 from wakescope.settings.ais import AisSource, IngestSettings
 from wakescope.settings.base import NAME_PATTERN, Bounds, Group, Name, lower_keys, setting, with_full_defaults
+from wakescope.settings.classifiers import ClassifierSettings
 from wakescope.settings.clusters import ClusterSettings
 from wakescope.settings.downloads import DownloadSettings
 from wakescope.settings.encoders import ENCODERS, EncoderName, EvaluationSettings, ModelSettings, TrainingSettings
@@ -32,6 +33,9 @@ class Settings(Group):
     )
     encoders: list[EncoderName] = setting(ENCODERS, "The encoders to train and compare.", min_length=1)
     seed: int = setting(0, "Seeds training, tuning and clustering.", ge=0, lt=2**31)
+    classifiers: dict[Name, ClassifierSettings] = setting(
+        {}, "Named classifiers that learn your own labels of ships or their time. `ship_type` is built in."
+    )
     labelling: dict[Name, LabellingJob] = setting({}, "Named jobs that map clusters onto labels.")
     schemes: dict[Name, Scheme] = setting({}, "Labelling schemes of your own.")
     hydrophones: dict[Name, Hydrophone] = setting({}, "Recordings that take their labels from AIS.")
@@ -71,6 +75,8 @@ class Settings(Group):
     def _has_work(self) -> Self:
         if not (self.ais or self.labelling):
             raise ValueError("there is nothing to do. Give `ais`, `labelling`, or `harbour: {}` for simulated traffic")
+        if self.classifiers and not self.ais:
+            raise ValueError("`classifiers` learn from traffic. Give `ais` too")
         return self
 
 

@@ -1,0 +1,77 @@
+"""A taught classifier. Its folder holds JSON and safetensors."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from safetensors.numpy import load, save
+
+from wakescope.classifiers.blend import Blend, ship_means
+from wakescope.classifiers.examples import Examples
+from wakescope.classifiers.models import MODELS, Arrays
+from wakescope.classifiers.places import Places
+from wakescope.storage.records import read_record, write_record
+
+DEFAULT, MAJORITY = "default", "majority"
+RECORD, ARRAYS = "classifier.json", "classifier.safetensors"
+
+
+@dataclass(frozen=True)
+class Classifier:
+    labels: list[str]
+    whole_ships: bool
+    shares: np.ndarray  # of each label, in what was taught
+    places: Places
+    models: dict[str, Arrays]
+    blend: Blend
+
+    @property
+    def reads_embedding(self) -> bool:
+        return "linear_on_embedding" in self.models
+
+    def predict(self, examples: Examples) -> dict[str, np.ndarray]:
+        """Each model's log probabilities: a row for each ship if the labels are for whole ships, else each example."""
+        inputs = model_inputs(examples, self.places.around(examples.visits, examples.rows.height))
+        evidence, mmsi = evidence_of(self.models, inputs, len(self.labels)), examples.rows["mmsi"].to_numpy()
+        if self.whole_ships:
+            blended, evidence = self.blend.of_ships(evidence, mmsi), ship_means(evidence, mmsi)
+        else:
+            blended = self.blend.of_examples(evidence)
+        majority = np.broadcast_to(np.log(self.shares + 1e-9), blended.shape)
+        return {DEFAULT: blended, **dict(zip(self.models, evidence, strict=True)), MAJORITY: majority}
+
+    def save(self, folder: Path) -> None:
+        groups = self.models | {"places": vars(self.places)}
+        arrays = {f"{group}.{name}": array for group, named in groups.items() for name, array in named.items()}
+        record = {
+            "labels": self.labels,
+            "whole_ships": self.whole_ships,
+            "shares": self.shares.tolist(),
+            "weights": dict(zip(self.models, self.blend.weights.tolist(), strict=True)),
+            "bias": self.blend.bias.tolist(),
+            "day_power": self.blend.day_power,
+        }
+        write_record(record, folder / RECORD)
+        (folder / ARRAYS).write_bytes(save({name: np.ascontiguousarray(array) for name, array in arrays.items()}))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        record, arrays = read_record(folder / RECORD), load((folder / ARRAYS).read_bytes())
+
+        def group(name: str) -> Arrays:
+            return {key.split(".")[1]: array for key, array in arrays.items() if key.split(".")[0] == name}
+
+        blend = Blend(np.array(list(record["weights"].values())), np.array(record["bias"]), record["day_power"])
+        models = {name: group(name) for name in record["weights"]}
+        shares, places = np.array(record["shares"]), Places(**group("places"))
+        return cls(record["labels"], record["whole_ships"], shares, places, models, blend)
+
+
+def model_inputs(examples: Examples, place: np.ndarray) -> Arrays:
+    return {"motion": examples.motion, "position": examples.position, "embedding": examples.embedding, "place": place}
+
+
+def evidence_of(models: dict[str, Arrays], inputs: Arrays, labels: int) -> np.ndarray:
+    """Log probabilities, [models, examples, labels]."""
+    return np.stack([MODELS[name].log_probabilities(arrays, inputs, labels) for name, arrays in models.items()])

@@ -1,0 +1,102 @@
+"""What a classifier sees: a report, if the labels are for parts of a ship's time, and else a ship's day.
+
+It holds no MMSI, name, size, status or declared type.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Self
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from wakescope.classifiers.places import visited_cells
+from wakescope.geo.earth import earth_centred
+from wakescope.segments.context_statistics import context_statistics
+
+Embed = Callable[[np.ndarray, np.ndarray], np.ndarray]  # from mmsi and minute; NaN where it has nothing to read
+MOMENTS_UNDER_WAY, MOMENTS_AT_REST = 16, 3
+EMBEDDED_MOMENTS = 6
+SPEED_QUANTILES = (0.1, 0.25, 0.5, 0.75, 0.9, 0.98)
+MOST_DAYS = 30
+DAY = pl.col("timestamp").dt.date().alias("day")
+
+
+@dataclass(frozen=True)
+class Examples:
+    rows: pl.DataFrame  # sorted by mmsi
+    motion: np.ndarray
+    position: np.ndarray
+    embedding: np.ndarray  # no columns without an encoder
+    visits: pl.DataFrame  # see `visited_cells`
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        firsts = accumulate((part.rows.height for part in parts), initial=0)
+        visits = (
+            part.visits.with_columns(pl.col("example") + first) for part, first in zip(parts, firsts, strict=False)
+        )
+        motion, position, embedding = (
+            np.vstack([getattr(part, name) for part in parts]) for name in ("motion", "position", "embedding")
+        )
+        return cls(pl.concat(part.rows for part in parts), motion, position, embedding, pl.concat(visits))
+
+    def take(self, chosen: np.ndarray) -> Self:
+        """`chosen` is true or false for each."""
+        visits = self.visits.filter(chosen[self.visits["example"].to_numpy()])
+        visits = visits.with_columns(example=(chosen.cumsum() - 1).astype(np.uint32)[visits["example"].to_numpy()])
+        arrays = self.motion[chosen], self.position[chosen], self.embedding[chosen]
+        return type(self)(self.rows.filter(chosen), *arrays, visits)
+
+
+def report_examples(series: pl.DataFrame, rows: pl.DataFrame, embed: Embed | None) -> Examples:
+    """`rows` are some of the series' own."""
+    mmsi, minute = rows["mmsi"].to_numpy(), rows["minute"].to_numpy()
+    series = series.filter(pl.col("mmsi").is_between(mmsi[0], mmsi[-1]))
+    embedding = embed(mmsi, minute) if embed else np.empty((rows.height, 0), np.float32)
+    visits = visited_cells(rows.with_row_index("example"))
+    return Examples(rows, context_statistics(series, mmsi, minute), _position(rows), embedding, visits)
+
+
+def day_examples(series: pl.DataFrame, embed: Embed | None, most_days: int = MOST_DAYS) -> Examples:
+    """Up to `most_days` of each ship, evenly spread: days under way if it has any. `series` has a `label` column."""
+    speeds = (pl.col("speed").filter("moving").quantile(share).alias(f"speed_{share}") for share in SPEED_QUANTILES)
+    days = series.group_by("mmsi", DAY, maintain_order=True).agg(pl.first("label"), *speeds, under_way=pl.sum("moving"))
+    sailed = pl.col("under_way") >= pl.col("under_way").max().over("mmsi").clip(upper_bound=10)
+    days = days.filter(sailed).filter(evenly(pl.lit(most_days), "mmsi")).with_row_index("example")
+    points = series.with_columns(DAY).join(
+        days.select("mmsi", "day", "example"), ["mmsi", "day"], maintain_order="left"
+    )
+
+    telling = points.filter(pl.col("moving") == pl.col("moving").any().over("example"))
+    moments = telling.filter(evenly(pl.when("moving").then(MOMENTS_UNDER_WAY).otherwise(MOMENTS_AT_REST), "example"))
+    statistics = context_statistics(series, moments["mmsi"].to_numpy(), moments["minute"].to_numpy())
+    motion = np.hstack([_means(statistics, moments), days.select("^speed_.*$", "under_way").cast(pl.Float32)])
+    embedding = np.empty((days.height, 0), np.float32)
+    if embed:
+        few = moments.filter(evenly(pl.when("moving").then(EMBEDDED_MOMENTS).otherwise(1), "example"))
+        embedding = _means(embed(few["mmsi"].to_numpy(), few["minute"].to_numpy()), few)
+    rows = days.select("mmsi", "label", "under_way")
+    return Examples(rows, motion, _means(_position(moments), moments), embedding, visited_cells(points))
+
+
+def evenly(most: pl.Expr, *group: str) -> pl.Expr:
+    """True for up to `most` rows of each group, spread over it."""
+    place, rows = pl.int_range(pl.len()).over(group), pl.len().cast(pl.Int64).over(group)
+    return ((place + 1) * most + rows // 2) // rows > (place * most + rows // 2) // rows
+
+
+def _position(points: pl.DataFrame) -> np.ndarray:
+    return earth_centred(points["lon"].to_numpy(), points["lat"].to_numpy()).astype(np.float32)
+
+
+def _means(values: np.ndarray, moments: pl.DataFrame) -> np.ndarray:
+    """Of each example's known values."""
+    members = csr_array(
+        (np.ones(moments.height, np.float32), (moments["example"].to_numpy(), np.arange(moments.height)))
+    )
+    known = np.isfinite(values)
+    with np.errstate(invalid="ignore"):
+        return (members @ np.where(known, values, 0)) / (members @ known.astype(np.float32))

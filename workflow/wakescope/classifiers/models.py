@@ -1,0 +1,79 @@
+"""The models that a classifier blends. Each is plain arrays."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import log_softmax
+
+from wakescope.evaluation.boosting import boosted_log_probabilities, fit_boosted_trees, known
+from wakescope.evaluation.forest import Forest
+
+Arrays = dict[str, np.ndarray]
+LEAST_LOG_PROBABILITY = -9.0  # so that no one model can veto a label
+RANKS = 64
+
+
+@dataclass(frozen=True)
+class Model:
+    inputs: tuple[str, ...]
+    fit: Callable[[np.ndarray, np.ndarray, np.ndarray, int], Arrays]
+    apply: Callable[[Arrays, np.ndarray], np.ndarray]
+
+    def fitted(self, inputs: Arrays, truth: np.ndarray, seed: int) -> Arrays:
+        """Empty if there is only one label to learn."""
+        taught, truth = np.unique(truth, return_inverse=True)
+        if len(taught) < 2:
+            return {}
+        weights = np.bincount(truth)[truth] ** -0.5  # halfway to equal labels; the blend restores the true odds
+        return self.fit(self._columns(inputs), truth, weights / weights.mean(), seed) | {"taught": taught}
+
+    def log_probabilities(self, arrays: Arrays, inputs: Arrays, labels: int) -> np.ndarray:
+        found = np.full((len(inputs["motion"]), labels), LEAST_LOG_PROBABILITY, np.float32)
+        if arrays:
+            found[:, arrays["taught"]] = self.apply(arrays, self._columns(inputs)).clip(LEAST_LOG_PROBABILITY)
+        return found
+
+    def _columns(self, inputs: Arrays) -> np.ndarray:
+        return np.hstack([inputs[name] for name in self.inputs])
+
+
+def _fit_trees(inputs: np.ndarray, truth: np.ndarray, weights: np.ndarray, seed: int) -> Arrays:
+    rounds, leaves = int(np.clip(len(truth) // 20, 20, 60)), int(np.clip(len(truth) // 100, 4, 15))
+    return vars(fit_boosted_trees(inputs, truth, weights, seed, rounds, leaves))
+
+
+def _apply_trees(arrays: Arrays, inputs: np.ndarray) -> np.ndarray:
+    return boosted_log_probabilities(Forest.among(arrays), inputs)
+
+
+def _fit_linear(inputs: np.ndarray, truth: np.ndarray, weights: np.ndarray, seed: int) -> Arrays:
+    """Logistic regression on each column's rank."""
+    from sklearn.linear_model import LogisticRegression  # scoring must not pay for this import
+
+    ordered, count = np.sort(inputs, axis=0), (~np.isnan(inputs)).sum(0)  # NaN sorts last
+    places = np.arange(1, RANKS)[:, None] * count // RANKS
+    edges = np.ascontiguousarray(known(np.take_along_axis(ordered, places, axis=0)).T)
+    fitted = LogisticRegression(C=0.02, tol=1e-3, max_iter=300).fit(_ranks(edges, inputs), truth, weights)
+    missing = ((truth.max() + 1 - len(fitted.coef_), 0), (0, 0))  # of two labels, only the second has a row
+    return {"edges": edges, "slopes": np.pad(fitted.coef_, missing), "offsets": np.pad(fitted.intercept_, missing[0])}
+
+
+def _apply_linear(arrays: Arrays, inputs: np.ndarray) -> np.ndarray:
+    return log_softmax(_ranks(arrays["edges"], inputs) @ arrays["slopes"].T + arrays["offsets"], axis=1)
+
+
+def _ranks(edges: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+    """Scaled to a deviation near one. What is unknown lies in the middle."""
+    columns = np.ascontiguousarray(inputs.T)
+    ranks = np.stack([np.searchsorted(*pair).astype(np.float32) for pair in zip(edges, columns, strict=True)]).T
+    return np.where(np.isnan(inputs), 0, (ranks / (RANKS - 1) - 0.5) * 3.4)
+
+
+CONTROL = "context_trees"
+MODELS = {
+    CONTROL: Model(("motion",), _fit_trees, _apply_trees),
+    "trees_with_place": Model(("motion", "position", "place"), _fit_trees, _apply_trees),
+    "linear_on_embedding": Model(("embedding",), _fit_linear, _apply_linear),
+    "linear_on_all": Model(("motion", "position", "place", "embedding"), _fit_linear, _apply_linear),
+}
