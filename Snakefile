@@ -20,6 +20,7 @@ include: "workflow/rules/tracks.smk"
 include: "workflow/rules/features.smk"
 include: "workflow/rules/encoders.smk"
 include: "workflow/rules/evaluation.smk"
+include: "workflow/rules/classifiers.smk"
 include: "workflow/rules/clusters.smk"
 include: "workflow/rules/labels.smk"
 include: "workflow/rules/scoring.smk"
@@ -68,6 +69,13 @@ rule ablations:
         RUN_RECORD,
 
 
+rule classifiers:
+    input:
+        CLASSIFIERS_TARGET,
+        AUDIT.format(stage="positions"),
+        RUN_RECORD,
+
+
 rule clusters:
     input:
         CLUSTERS_TARGET,
@@ -98,4 +106,5 @@ rule all:
     input:
         rules.report.input,
         LABELS_TARGET,
+        CLASSIFIERS_TARGET,
         [*FEATURES_TARGET, *ENCODERS_TARGET, *CLUSTERS_TARGET, *MODEL_TARGET, *GIS_TARGET] if settings.ais else [],

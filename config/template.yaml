@@ -30,6 +30,10 @@ budget: quick # quick: minutes on a laptop | full: the paper's sizes, for a GPU
 encoders: [gmae_rex, dae, eae, transformer, tcn, list]
 seed: 0
 
+# Classifiers for your own labels: mmsi and label, with start and end for part of a ship's time.
+# classifiers:
+#   fishing: {labels: fishing.csv}
+
 # Jobs that map clusters onto labels. They need no AIS.
 # labelling:
 #   fleet: {table: ships.csv, features: [length, width, dwt], labels: [ship_type]}

@@ -29,6 +29,7 @@ def wanted_outputs():
         **{pattern: [] for pattern, asked in asked_for.items() if not asked},
         "embeddings/*": [f"embeddings/{name}.parquet" for name in embeddings],
         "encoders/trials/*": [f"encoders/trials/{name}.parquet" for name in tuned],
+        "classifiers/*": [f"classifiers/{name}" for name in CLASSIFIERS],
         "labels/*": [f"labels/{name}" for name in JOBS],
         "labels/*/audio": [f"labels/{name}/audio" for name in JOBS if uses_audio(name)],
         "hydrophones/*": [f"hydrophones/{name}" for name in settings.hydrophones],

@@ -6,8 +6,8 @@ include: "report_inputs.smk"
 
 AUDIT = f"{WORK}/audit/up_to_{{stage}}.parquet"
 RUN_RECORD = f"{RESULTS}/run.json"
-TRAFFIC_SECTIONS = ["quality", "traffic", "encounters", "encoders", "behaviours", "scoring"] if settings.ais else []
-REPORT_SECTIONS = TRAFFIC_SECTIONS + ["labels"] * bool(LABELS_TARGET)
+TRAFFIC_SECTIONS = ["quality", "traffic", "encounters", "encoders", "classifiers", "behaviours", "scoring"]
+REPORT_SECTIONS = TRAFFIC_SECTIONS * bool(settings.ais) + ["labels"] * bool(LABELS_TARGET)
 
 
 # audit.parquet reaches as far as the run has got. Rules cannot share an output, so it is written beside one.

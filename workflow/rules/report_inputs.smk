@@ -15,6 +15,7 @@ def all_inputs(wildcards):
     tables = {f"labelling.{name}.table": job.table for name, job in JOBS.items()}
     tables |= {f"hydrophones.{name}.table": entry.table for name, entry in settings.hydrophones.items()}
     tables |= {f"labelling.{name}.codebook": job.codebook for name, job in JOBS.items() if job.codebook not in JOBS}
+    tables |= {f"classifiers.{name}.labels": given.labels for name, given in settings.classifiers.items()}
     tables |= {"vessels": settings.vessels, "clustering.names": settings.clustering.names}
     layers = vector_files(wildcards)
     return [

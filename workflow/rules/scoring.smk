@@ -22,6 +22,7 @@ rule build_model:
         behaviours=f"{RESULTS}/clusters/behaviours",
         behaviours_encoder=f"{RESULTS}/encoders/representations/{settings.clustering.behaviours_from}",
         clusters=f"{RESULTS}/clusters/behaviours.parquet",
+        classifiers=CLASSIFIERS_TARGET,
         noise=POSITION_NOISE,
         register=register,
     output:

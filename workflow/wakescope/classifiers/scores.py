@@ -96,7 +96,7 @@ def why_no_headline(outcomes: pl.DataFrame) -> str | None:
     """None if the scores rest on enough ships to be quoted."""
     ships = outcomes.group_by("label").agg(pl.n_unique("mmsi")).sort("mmsi", "label")
     if (scored := outcomes["mmsi"].n_unique()) < MIN_BOOTSTRAP_VESSELS:
-        return f"a score needs {MIN_BOOTSTRAP_VESSELS} labelled ships, and there {'is' if scored < 2 else 'are'} {max(scored, 1)}"
+        return f"a score needs {MIN_BOOTSTRAP_VESSELS} labelled ships, not {max(scored, 1)}"
     label, fewest = ships.row(0)
     if fewest < FEWEST_SHIPS_OF_A_LABEL:
         return f'a score needs {FEWEST_SHIPS_OF_A_LABEL} ships with each label, and "{label}" has {fewest}'

@@ -19,13 +19,14 @@ def fit_boosted_trees(
 
     # Given weights, scikit-learn takes longer to find its bins than to grow the trees.
     inputs = known(inputs)
-    edges = np.sort(inputs, axis=0)[np.arange(1, BINS) * len(inputs) // BINS].T
+    ordered, places = np.sort(inputs, axis=0), np.arange(1, BINS) * (len(inputs) - 1) // BINS
+    edges = (ordered[places] / 2 + ordered[places + 1] / 2).T
     binned = np.column_stack([np.searchsorted(*pair) for pair in zip(edges, inputs.T, strict=True)])
     fitted = HistGradientBoostingClassifier(
         learning_rate=10 / max(rounds, 50),
         max_iter=rounds,
         max_leaf_nodes=leaves,
-        min_samples_leaf=int(np.clip(len(labels) // 50, 1, 20)),
+        min_samples_leaf=int(np.clip(len(labels) // 10, 1, 20)),
         l2_regularization=3.0,
         max_features=0.2,
         max_bins=BINS,

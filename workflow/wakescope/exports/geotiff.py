@@ -1,5 +1,6 @@
-"""Density and risk as GeoTIFF, in EPSG:4326. One band a file, which a GIS draws without being told how."""
+"""Density, risk and hours as GeoTIFF, in EPSG:4326. One band a file, which a GIS draws without being told how."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -36,6 +37,18 @@ def write_risk(parts: Iterable[pl.DataFrame], grid: DensityGrid, path: str | Pat
         cell = grid.cell_of(apart["lon"].to_numpy(), apart["lat"].to_numpy())
         np.add.at(total, cell[cell >= 0], apart["peak_risk"].to_numpy()[cell >= 0])
     _write(total.reshape(grid.rows, grid.columns), grid, "summed peak collision risk", path)
+
+
+def write_hours(cells: pl.DataFrame, grid: DensityGrid, folder: Path) -> None:
+    """hours_<label>.tif for each label of `cells`, which has label, cell and hours."""
+    taken: set[str] = set()
+    for (label,), own in cells.group_by("label", maintain_order=True):
+        name = re.sub(r"\W", "_", label.lower())[:50]
+        while name in taken:
+            name += "_"
+        taken.add(name)
+        hours = np.bincount(own["cell"], own["hours"], grid.rows * grid.columns).reshape(grid.rows, grid.columns)
+        _write(hours, grid, f"hours of {label}", folder / f"hours_{name}.tif")
 
 
 def _write(values: np.ndarray, grid: DensityGrid, meaning: str, path: str | Path) -> None:

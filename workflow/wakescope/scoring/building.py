@@ -17,6 +17,7 @@ from wakescope.features.store import SegmentStore
 from wakescope.geo.boxes import Box, bounds_of
 from wakescope.jobs import progress
 from wakescope.scoring.card import card_markdown, limits, make_card
+from wakescope.scoring.classifying import copy_classifiers
 from wakescope.scoring.description import FEATURE_SET, Description, archive_rows, describe
 from wakescope.scoring.detectors import Detectors, Sample
 from wakescope.scoring.manifest import check_manifest, write_manifest
@@ -48,6 +49,7 @@ class RunFiles:
     behaviours_encoder: str  # the one whose embeddings were clustered
     clusters: str
     register: str | None
+    classifiers: list[str]
 
 
 def build_model(run: RunFiles, given: dict[str, Any], folder: str | Path) -> Scores:
@@ -68,6 +70,7 @@ def build_model(run: RunFiles, given: dict[str, Any], folder: str | Path) -> Sco
         second_encoder = ["behaviours_encoder"] if run.behaviours_encoder != run.encoder else []
         for name in ("shapes", "grids", "encoder", "behaviours", *second_encoder):
             shutil.copytree(getattr(run, name), out / name, ignore=shutil.ignore_patterns(".*"))
+        copy_classifiers(run.classifiers, out)
         (out / "density").mkdir()
         Density.load(run.density).without_folds().save(out / "density")
         store.scaler.save(out / "scaler.json")

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from wakescope.ais.faults import MissingColumns, NoTrafficInArea
 from wakescope.ais.read import read_traffic
 from wakescope.errors import InputError
+from wakescope.scoring.classifying import classify, vessel_types
 from wakescope.scoring.model import Model
 from wakescope.scoring.scores import Scores
 from wakescope.settings.ais import AisSource
@@ -57,7 +58,9 @@ def score_sources(model: Model, sources: list[AisSource], register: Path | None 
         raise type(error)(re.sub(r"^Setting `ais(\.\d+\.files)?`", "Nothing to score", str(error))) from None
     vessels = model.pipeline.vessel_facts(traffic.vessels)
     segments, voyages, audit = model.pipeline.score(traffic.positions, vessels)
-    return Scores(segments, voyages, pl.concat([traffic.audit, audit]), model.fingerprint)
+    predictions = classify(model.classifiers, traffic.positions)
+    audit = pl.concat([traffic.audit, audit])
+    return Scores(segments, voyages, audit, model.fingerprint, vessel_types(vessels, predictions), predictions)
 
 
 def _as_in_training(model: Model, given: dict[str, Any]) -> dict[str, Any]:

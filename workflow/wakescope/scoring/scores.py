@@ -6,13 +6,18 @@ from typing import Self
 
 import polars as pl
 
+from wakescope.classifiers.applying import Predictions
 from wakescope.errors import InputError
+from wakescope.exports.geotiff import write_hours
+from wakescope.scoring.classifying import FOLDER
 from wakescope.storage.atomic import atomic_file
 from wakescope.storage.records import read_record, write_record
 from wakescope.storage.tables import read_table, write_table
 
 RECORD = "scores.json"
 TABLES = ("segments", "voyages", "audit")
+VESSELS = "vessels.parquet"
+CLASSIFIED = ("predictions.parquet", VESSELS, "hours.parquet", "hours_by_place.parquet", "hours_*.tif")
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,8 @@ class Scores:
     voyages: pl.DataFrame
     audit: pl.DataFrame
     model: str  # its fingerprint
+    vessels: pl.DataFrame | None = None  # None in scores of format 1
+    classifiers: dict[str, Predictions] | None = None  # `load` leaves them on disk
 
     def save(self, folder: str | Path) -> None:
         """Replaces earlier scores in `folder`, and leaves its other files alone."""
@@ -30,10 +37,22 @@ class Scores:
         (folder / "report.html").unlink(missing_ok=True)
         for name in TABLES:
             write_table(getattr(self, name), folder / f"{name}.parquet")
+        self._save_classified(folder)
         with atomic_file(folder / "voyages.csv") as partial:
             shown = escape_formulas(self.voyages).with_columns(pl.col(pl.Float64).round(4))
             shown.write_csv(partial, include_bom=True, datetime_format="%Y-%m-%dT%H:%M:%SZ")
         write_record({"model": self.model}, folder / RECORD)
+
+    def _save_classified(self, folder: Path) -> None:
+        if self.vessels is not None:
+            write_table(self.vessels, folder / VESSELS)
+        if self.classifiers is None:
+            return
+        for earlier in [file for name in CLASSIFIED for file in folder.glob(f"{FOLDER}/*/{name}")]:
+            earlier.unlink()
+        for name, predictions in self.classifiers.items():
+            predictions.save(folder / FOLDER / name)
+            write_hours(predictions.cells, predictions.grid, folder / FOLDER / name)
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
@@ -43,14 +62,16 @@ class Scores:
                 f"{folder} holds no finished scores. Make them with: wakescope score MODEL FILES --out DIR"
             )
         segments, voyages, audit = (read_table(folder / f"{name}.parquet") for name in TABLES)
-        return cls(segments, voyages, audit, model)
+        return cls(
+            segments, voyages, audit, model, read_table(folder / VESSELS) if (folder / VESSELS).exists() else None
+        )
 
 
 def check_out_folder(folder: Path) -> None:
     """A run's own results have files of the same names as ours."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Give `--out` a folder.")
-    ours = [*(f"{name}.parquet" for name in TABLES), "voyages.csv", "report.html", RECORD]
+    ours = [*(f"{name}.parquet" for name in TABLES), VESSELS, FOLDER, "voyages.csv", "report.html", RECORD]
     if not _holds_scores(folder) and (taken := [name for name in ours if (folder / name).exists()]):
         raise InputError(
             f"{folder} already holds {taken[0]}, which scoring did not write. Give `--out` another folder."

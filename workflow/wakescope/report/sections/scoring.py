@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import polars as pl
 
+from wakescope.classifiers.stretches import HOURS
 from wakescope.geo.earth import KNOT_M_S
 from wakescope.geo.frame import LocalFrame
 from wakescope.readers.ship_ids import ship_title
@@ -40,6 +41,7 @@ def scoring_section(model: Model, scores: Scores, traffic: str, truth: pl.DataFr
     _findings(section, model, scores, traffic)
     _unusual_tracks(section, model, scores)
     _contradictions(section, scores.voyages)
+    _classified(section, scores)
     _behaviours(section, model, scores.segments, traffic)
     if scores.audit.height:
         audit = scores.audit.group_by("stage", "reason", maintain_order=True).agg(pl.sum("rows"))
@@ -128,6 +130,13 @@ def _contradictions(section: Section, voyages: pl.DataFrame) -> None:
         section.heading("Declared type against motion")
         table = flagged.select("mmsi", "name", "start", "segments", "contradiction", "probability")
         section.table("contradictions", table, "Voyages that move unlike their declared group, the clearest first.")
+
+
+def _classified(section: Section, scores: Scores) -> None:
+    for name, predictions in (scores.classifiers or {}).items():
+        totals = predictions.stretches.group_by("label").agg(hours=HOURS.sum(), ships=pl.n_unique("mmsi")).sort("label")
+        section.heading(f"Classifier: {name}")
+        section.table(f"scored_{name}", totals, f"Time heard, by predicted label. classifiers/{name}/ has the rest.")
 
 
 def _planted(section: Section, scores: Scores, truth: pl.DataFrame, method: str) -> None:

@@ -1,0 +1,34 @@
+"""Teach one classifier, score it on ships that it was not taught, and label all the traffic."""
+
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from wakescope.classifiers.label_tables import Labels, read_labels
+from wakescope.classifiers.learning import learn
+from wakescope.classifiers.matching import fault_sentences
+from wakescope.classifiers.reports import COLUMNS, ShipParts
+from wakescope.exports.geotiff import write_hours
+from wakescope.jobs import job
+from wakescope.running.listings import day_files
+from wakescope.settings.classifiers import ClassifierSettings
+from wakescope.storage.atomic import atomic_folder
+from wakescope.storage.tables import read_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    given, params, name = snakemake.input, snakemake.params, snakemake.wildcards.classifier
+    vessels = read_table(given.vessels)
+    settings = ClassifierSettings(**params.classifier) if params.classifier else None
+    labels = read_labels(name, settings) if settings else Labels.of_ship_types(vessels)
+    with TemporaryDirectory(dir=params.scratch) as scratch:
+        parts = ShipParts((read_table(file, COLUMNS) for file in day_files(given.positions).values()), Path(scratch))
+        learnt = learn(labels, parts, None, params.seed)
+    with atomic_folder(snakemake.output[0]) as folder:
+        learnt.save(folder, vessels, params.seed)
+        write_hours(learnt.predictions.cells, learnt.predictions.grid, folder)
+    if settings and (faults := fault_sentences(learnt.labels.rows)):
+        print(f"wakescope: {name}:", *faults, f"See {snakemake.output[0]}/unused_labels.parquet", file=sys.stderr)
