@@ -68,7 +68,16 @@ def test_a_parquet_table_keeps_its_types(tmp_path):
 
 
 def test_whole_ships_with_text_ids_and_uneven_spelling(tmp_path):
-    lines = ["mmsi,start,end,label", "AR 1,,,Pots", "2,,,pots ", "3,,,Pots", "4,,,none", "5,,,?", ",,,Pots", "2,,,POTS"]
+    lines = [
+        "mmsi,start,end,label",
+        "AR 1,,,Pots",
+        "2,,,pots. ",
+        "3,,,Pots",
+        "4,,,none",
+        "5,,,?",
+        ",,,Pots",
+        "2,,,POTS",
+    ]
     labels = labels_of([*lines, "6,,,Pots", "6,,,none"], tmp_path)
     usable = labels.rows.filter(pl.col("fault").is_null()).select("mmsi", "label").rows()
     assert labels.whole_ships

@@ -133,10 +133,10 @@ def _find_columns(table: pl.DataFrame, name: str, given: dict[str, str], where: 
 
 
 def _labels(written: pl.Series) -> pl.Series:
-    """Spellings that differ only in case or spacing are one label, written as it most often is."""
-    text = written.cast(pl.String).str.normalize("NFKC").str.replace_all(r"\s+", " ").str.strip_chars()
+    """Spellings that differ only in case, spacing or a full stop are one label, written as it most often is."""
+    text = written.cast(pl.String).str.normalize("NFC").str.replace_all(r"\s+", " ").str.strip_chars()
     spellings = text.str.replace(r"^(-?\d+)[.,]0+$", "$1").to_frame("label")
-    key = pl.col("label").str.to_lowercase()
+    key = pl.col("label").str.to_lowercase().str.strip_chars_end(".")
     usual = pl.col("label").mode().max().over(key)
     return spellings.select(pl.when(~key.is_in(NO_LABEL)).then(usual)).to_series()
 
@@ -172,5 +172,7 @@ def _stretches(
         stamps = stamps.with_columns(pl.when("is_end").then(end_of_day).otherwise("clock"))
     utc = to_utc(stamps.select("clock", "is_utc"), settings.timezone).cast(TIMESTAMP)
     is_open = cells.is_null() & ("timestamp" not in times)
+    if is_open.any():
+        notes.append(f"{is_open.sum():,} starts and ends are empty, and stand for the ship's first or last report.")
     edges = pl.select(pl.when(is_open).then(pl.when(stamps["is_end"]).then(EVER[1]).otherwise(EVER[0])).otherwise(utc))
     return pl.DataFrame({"start": edges.to_series().head(len(mmsi)), "end": edges.to_series().tail(len(mmsi))})

@@ -13,19 +13,17 @@ from wakescope.readers.numbers import GAP_WORDS
 HASHED = range(10**14, 10**15)
 NO_SHIP = [*GAP_WORDS, "unknown", "undefined", "missing", "inf"]
 PLACEHOLDERS = [0, -1, *(1 - 10**digits for digits in range(1, 10))]
-ROUNDED = r"^-?\d([.,]\d+[eE]\+?|[eE]\+)\d+$"  # 2.11E+08 would merge ships
+SPOILT = r"^(-?\d([.,]\d+[eE]\+?|[eE]\+)\d+|#[A-Z/0]+[!?]|#+)$"  # 2.11E+08 and #REF! would merge ships
 
 
 def ship_numbers(written: pl.Series) -> pl.Series:
-    """Null for a gap, a placeholder such as 0 or -999, and a number that a spreadsheet has rounded."""
-    if written.dtype in (pl.UInt64, pl.Int128):  # hashes, which may not fit
-        written = written.cast(pl.String)
-    numbers = _whole_numbers(written)
-    if numbers.null_count() > written.null_count():
-        ids = text_ids(written)
-        distinct = ids.drop_nulls().unique()
-        hashes = pl.Series([_hashed(text) for text in distinct], dtype=pl.Int64)
-        numbers = numbers.fill_null(ids.replace_strict(distinct, hashes, default=None, return_dtype=pl.Int64))
+    """Null for a gap, a placeholder such as 0 or -999, and a number that a spreadsheet has spoilt."""
+    numbers = _cast(written)
+    if numbers.null_count() > written.null_count() and not written.dtype.is_float():
+        text = _text(written)
+        distinct = text.drop_nulls().unique()
+        hashes = pl.Series([_hashed(name) if name else None for name in text_ids(distinct)], dtype=pl.Int64)
+        numbers = text.replace_strict(distinct, _whole_numbers(distinct).fill_null(hashes), return_dtype=pl.Int64)
     return numbers.scatter(numbers.is_in(PLACEHOLDERS).arg_true(), None)
 
 
@@ -35,10 +33,10 @@ def ship_number(written: str | int) -> int | None:
 
 def text_ids(written: pl.Series) -> pl.Series:
     """The ids that are no whole numbers, as they were written; null for the others."""
-    if written.dtype.is_float() or written.dtype == pl.Int64:
+    if written.dtype.is_float() or _cast(written).null_count() == written.null_count():
         return pl.repeat(None, len(written), dtype=pl.String, eager=True).alias(written.name)
     text = _text(written)
-    is_id = _whole_numbers(written).is_null() & ~text.str.to_lowercase().is_in(NO_SHIP) & ~text.str.contains(ROUNDED)
+    is_id = _whole_numbers(text).is_null() & ~text.str.to_lowercase().is_in(NO_SHIP) & ~text.str.contains(SPOILT)
     return pl.select(pl.when(is_id).then(text)).to_series()
 
 
@@ -60,13 +58,16 @@ def _text(written: pl.Series) -> pl.Series:
     return text.str.strip_chars(" \t\r\xa0\"'").str.normalize("NFC")
 
 
-def _whole_numbers(written: pl.Series) -> pl.Series:
+def _cast(written: pl.Series) -> pl.Series:
+    """The usual case, and many times faster than the others."""
     if written.dtype == pl.Float32:  # it has too few digits, and would merge ships
         written = written.set(written.abs() > 2**24, None)
-    if written.dtype.is_numeric() or written.dtype == pl.String:
-        numbers = written.cast(pl.Int64, strict=False)
-        if written.dtype.is_numeric() or numbers.null_count() == written.null_count():
-            return numbers
-    text = _text(written).str.replace(r"[.,](0{1,2}|0{4,})$", "").str.replace(r"^(-?\d{4,})[.,]000$", "$1")
+    is_plain = written.dtype.is_numeric() or written.dtype == pl.String
+    return (written if is_plain else _text(written)).cast(pl.Int64, strict=False)
+
+
+def _whole_numbers(text: pl.Series) -> pl.Series:
+    text = text.str.normalize("NFKC").str.replace(r"^(\d)[.,](\d{8})0*[eE]\+?0?8$", "$1$2")  # with all nine digits
+    text = text.str.replace(r"[.,](0{1,2}|0{4,})$", "").str.replace(r"^(-?\d{4,})[.,]000$", "$1")
     grouped = text.str.extract(r"^(-?\d{1,3}(?:[.,\s']\d{3})+)$").str.replace_all(r"[^\d-]", "")
     return text.cast(pl.Int64, strict=False).fill_null(grouped.cast(pl.Int64, strict=False))
