@@ -12,6 +12,7 @@ from wakescope.evaluation.forest import Forest
 Arrays = dict[str, np.ndarray]
 LEAST_LOG_PROBABILITY = -9.0  # so that no one model can veto a label
 RANKS = 64
+RANDOM_TREES, LEAST_VOTE = 50, 0.01
 
 
 @dataclass(frozen=True)
@@ -47,13 +48,26 @@ def _apply_trees(arrays: Arrays, inputs: np.ndarray) -> np.ndarray:
     return boosted_log_probabilities(Forest.among(arrays), inputs)
 
 
+def _fit_random_trees(inputs: np.ndarray, truth: np.ndarray, weights: np.ndarray, seed: int) -> Arrays:
+    """Extremely randomised trees. They draw a threshold between a column's extremes, so they get its ranks."""
+    from sklearn.ensemble import ExtraTreesClassifier
+
+    edges, leaf = _edges(inputs), 1 + len(truth) // 3000
+    fitted = ExtraTreesClassifier(RANDOM_TREES, min_samples_leaf=leaf, max_features=0.12, random_state=seed)
+    trees = [tree.tree_ for tree in fitted.fit(np.asfortranarray(_ranks(edges, inputs)), truth, weights).estimators_]
+    return vars(Forest.of(trees, [tree.value[:, 0] for tree in trees])) | {"edges": edges}
+
+
+def _apply_random_trees(arrays: Arrays, inputs: np.ndarray) -> np.ndarray:
+    votes = Forest.among(arrays).predict(_ranks(arrays["edges"], inputs))
+    return log_softmax(np.log(votes + LEAST_VOTE), axis=1)
+
+
 def _fit_linear(inputs: np.ndarray, truth: np.ndarray, weights: np.ndarray, seed: int) -> Arrays:
     """Logistic regression on each column's rank."""
     from sklearn.linear_model import LogisticRegression  # scoring must not pay for this import
 
-    ordered, count = np.sort(inputs, axis=0), (~np.isnan(inputs)).sum(0)  # NaN sorts last
-    places = np.arange(1, RANKS)[:, None] * count // RANKS
-    edges = np.ascontiguousarray(known(np.take_along_axis(ordered, places, axis=0)).T)
+    edges = _edges(inputs)
     fitted = LogisticRegression(C=0.02, tol=1e-3, max_iter=300).fit(_ranks(edges, inputs), truth, weights)
     missing = ((truth.max() + 1 - len(fitted.coef_), 0), (0, 0))  # of two labels, only the second has a row
     return {"edges": edges, "slopes": np.pad(fitted.coef_, missing), "offsets": np.pad(fitted.intercept_, missing[0])}
@@ -61,6 +75,13 @@ def _fit_linear(inputs: np.ndarray, truth: np.ndarray, weights: np.ndarray, seed
 
 def _apply_linear(arrays: Arrays, inputs: np.ndarray) -> np.ndarray:
     return log_softmax(_ranks(arrays["edges"], inputs) @ arrays["slopes"].T + arrays["offsets"], axis=1)
+
+
+def _edges(inputs: np.ndarray) -> np.ndarray:
+    """[columns, RANKS - 1]: the quantiles of the known values."""
+    ordered, count = np.sort(inputs, axis=0), (~np.isnan(inputs)).sum(0)  # NaN sorts last
+    places = np.arange(1, RANKS)[:, None] * count // RANKS
+    return np.ascontiguousarray(known(np.take_along_axis(ordered, places, axis=0)).T)
 
 
 def _ranks(edges: np.ndarray, inputs: np.ndarray) -> np.ndarray:
@@ -74,6 +95,7 @@ CONTROL = "context_trees"
 MODELS = {
     CONTROL: Model(("motion",), _fit_trees, _apply_trees),
     "trees_with_place": Model(("motion", "position", "place"), _fit_trees, _apply_trees),
+    "random_trees": Model(("motion", "position", "place"), _fit_random_trees, _apply_random_trees),
     "linear_on_embedding": Model(("embedding",), _fit_linear, _apply_linear),
     "linear_on_all": Model(("motion", "position", "place", "embedding"), _fit_linear, _apply_linear),
 }
