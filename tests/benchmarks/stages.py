@@ -2,12 +2,12 @@
 
 from collections import Counter
 from contextlib import contextmanager
-from datetime import date
+from datetime import date, timedelta
 
 import polars as pl
 
 from tests.benchmarks.measure import timed
-from wakescope.encounters.joining import join_days
+from wakescope.encounters.joining import join_days, with_rank
 from wakescope.encounters.meetings import find_fragments
 from wakescope.features.compute import feature_slices
 from wakescope.features.density_fit import fit_density
@@ -36,9 +36,11 @@ def daily(folder, table):
 def positions_to_segments(folder, vessels, shapes, grids, settings, watch):
     """Reads `folder`/positions."""
     with watch.stage("tracks"):
-        for day, path in daily(folder, "positions").items():
-            builder = TrackBuilder(shapes, settings.tracks)
-            write_parts(builder.batches(scan_table(path)), folder / f"tracks/{day}.parquet")
+        builder = TrackBuilder(shapes, settings.tracks)
+        days = {day: scan_table(path) for day, path in daily(folder, "positions").items()}
+        for day, positions in days.items():
+            before, after = ([days[near]] if (near := day + timedelta(offset)) in days else [] for offset in (-1, 1))
+            write_parts(builder.batches(positions, before, after), folder / f"tracks/{day}.parquet")
             write_table(builder.stops(), folder / f"stops/{day}.parquet")
     tracks = daily(folder, "tracks")
     with watch.stage("split and density"):
@@ -65,7 +67,11 @@ def positions_to_segments(folder, vessels, shapes, grids, settings, watch):
 def tracks_to_encounters(folder, vessels, settings, watch):
     with watch.stage("encounters"):
         for day, path in daily(folder, "tracks").items():
-            fragments = find_fragments(scan_table(path), vessels, settings.encounters, settings.features.risk)
+            stops = read_table(folder / f"stops/{day}.parquet")
+            fragments = find_fragments(
+                day, scan_table(path), stops, vessels, settings.encounters, settings.features.risk
+            )
             write_parts(fragments, folder / f"meetings/{day}.parquet")
         days = ((day, read_table(path)) for day, path in daily(folder, "meetings").items())
-        write_parts(join_days(days, settings.encounters, settings.tracks.step_s), folder / "encounters.parquet")
+        write_parts(join_days(days, settings.encounters), folder / "unranked.parquet")
+        write_parts(with_rank(scan_table(folder / "unranked.parquet")), folder / "encounters.parquet")
