@@ -1,0 +1,70 @@
+"""A run's minute series, made for a day and some ships at a time, so that years of traffic never lie in memory."""
+
+from collections.abc import Callable, Iterator, Mapping
+from datetime import date, timedelta
+from functools import lru_cache
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from wakescope.features.day_split import STRAY
+from wakescope.segments.minutes import TRACK_COLUMNS, epoch_minute, minute_series
+from wakescope.storage.tables import scan_table
+
+DAY_MIN = 1440
+SHIPS_AT_ONCE = 500
+Days = Mapping[date, pl.LazyFrame]
+Describer = Callable[[pl.DataFrame, np.ndarray, np.ndarray], np.ndarray]
+
+
+def moments_of(segments: pl.DataFrame) -> pl.DataFrame:
+    """The ship and the middle minute of each segment."""
+    return segments.select("mmsi", minute=(epoch_minute("start") + epoch_minute("end") + 1) // 2)
+
+
+class Timelines:
+    """A moment's context is its own day and the two beside it, but for one that is in another part of the split."""
+
+    def __init__(self, tracks: Days, stops: Days, split: pl.DataFrame | None = None) -> None:
+        self._tracks, self._stops = tracks, stops
+        self._parts: dict[date, str] = {}
+        if split is not None:
+            by_days = split.filter(pl.col("by") != "vessel", pl.col("split") != STRAY)
+            self._parts = dict(by_days.select("day", "split").unique().rows())
+        self._day = lru_cache(maxsize=3)(self._read)
+
+    @classmethod
+    def open(cls, tracks: Mapping[date, str], stops: Mapping[date, str], split: str | Path | None = None) -> Self:
+        """From each day's files."""
+        days = [{day: scan_table(path) for day, path in files.items()} for files in (tracks, stops)]
+        return cls(days[0], days[1], scan_table(split).collect() if split else None)
+
+    def around(self, moments: pl.DataFrame) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+        """Some of the moments (mmsi, minute), each with its `place` among all, and the series that is their context."""
+        moments = moments.with_row_index("place").with_columns(day=(pl.col("minute") // DAY_MIN).cast(pl.Date))
+        batch = (pl.col("mmsi").rank("dense").over("day") - 1) // SHIPS_AT_ONCE
+        for (day, _), some in moments.sort("day", "mmsi", "minute").group_by("day", batch, maintain_order=True):
+            is_asked = pl.col("mmsi").is_in(some["mmsi"].unique().implode())
+            tracks, stops = zip(*map(self._day, self._context_days(day)), strict=True)
+            yield some, minute_series(pl.concat(tracks).filter(is_asked), pl.concat(stops).filter(is_asked))
+
+    def apply(self, function: Describer, moments: pl.DataFrame) -> np.ndarray:
+        """`function(series, mmsi, minute)` of all the moments, in their order. There must be one."""
+        results = np.empty(0, np.float32)
+        for some, series in self.around(moments):
+            result = function(series, some["mmsi"].to_numpy(), some["minute"].to_numpy())
+            if not len(results):
+                results = np.empty((moments.height, *result.shape[1:]), result.dtype)
+            results[some["place"].to_numpy()] = result
+        return results
+
+    def _context_days(self, day: date) -> list[date]:
+        near = [near for offset in (-1, 0, 1) if (near := day + timedelta(offset)) in self._tracks]
+        return [other for other in near if self._parts.get(other) == self._parts.get(day) or other not in self._parts]
+
+    def _read(self, day: date) -> tuple[pl.DataFrame, pl.DataFrame]:
+        first_of_minute = pl.col("timestamp").dt.second() < pl.col("step_s")
+        tracks = self._tracks[day].filter(first_of_minute).select(TRACK_COLUMNS).collect(engine="streaming")
+        return tracks, self._stops[day].collect()
