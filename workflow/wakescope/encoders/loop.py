@@ -36,7 +36,7 @@ def fit(
     config = network.config
     start = [tensor.numpy() for tensor in copy_weights(network).values()]
     key = fingerprint(asdict(config), training, train.device.type, train.rows, train.targets, *start)
-    fabric = open_fabric(train.device, training["mixed_precision"])
+    fabric = open_fabric(train.device, training["mixed_precision"] and train.device.type == "cuda")
     stepper = Stepper(network, fabric, training)
     saved, history = checkpoints.load(key)
     best = {name.removeprefix(BEST): tensor for name, tensor in saved.items() if name.startswith(BEST)}

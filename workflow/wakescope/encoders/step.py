@@ -14,9 +14,15 @@ from wakescope.encoders.networks import Network, PatchBatch
 WARM_UP_STEPS = 3
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    """In hardware. Emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 def open_fabric(device: torch.device, mixed_precision: bool) -> Fabric:
-    halves = mixed_precision and device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    precision: Any = "bf16-mixed" if halves else "32-true"
+    precision: Any = "bf16-mixed" if mixed_precision and has_bfloat16(device) else "32-true"
     # Naming the environment stops Lightning from taking a SLURM job for one task of a distributed run.
     return Fabric(accelerator=device.type, devices=1, precision=precision, plugins=LightningEnvironment())
 
