@@ -1,0 +1,101 @@
+"""`context` with a head that learns labels: on a frozen encoder, or training the encoder too."""
+
+from copy import deepcopy
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
+
+from wakescope.encoders.context.bank import Bank, spread
+from wakescope.encoders.context.loop import train
+from wakescope.encoders.context.network import DAY_SPAN_MIN, ContextEncoder
+from wakescope.encoders.resume import Checkpoints
+
+BATCH, DAY_VIEWS = 64, 8
+HEAD_RATE = 0.004
+SURROUNDINGS_WIDTH = 64
+FEWEST_STEPS, STEPS_PER_SHIP = 100, 0.5
+
+
+@dataclass(frozen=True)
+class Lessons:
+    """Labelled windows. `surroundings` [windows, columns] is what is known of place and company, if anything."""
+
+    mmsi: np.ndarray
+    minute: np.ndarray
+    labels: np.ndarray
+    surroundings: np.ndarray
+
+    def where(self, chosen: np.ndarray) -> "Lessons":
+        return Lessons(self.mmsi[chosen], self.minute[chosen], self.labels[chosen], self.surroundings[chosen])
+
+
+class Head(nn.Module):
+    """Linear in the motion embedding. The surroundings come in by a way of their own."""
+
+    def __init__(self, width: int, columns: int, classes: int) -> None:
+        super().__init__()
+        self.motion = nn.Sequential(nn.Dropout(0.2), nn.Linear(width, classes))
+        nn.init.zeros_(self.motion[1].get_parameter("weight"))
+        self.surroundings = None
+        if columns:
+            hidden = nn.Linear(columns, SURROUNDINGS_WIDTH), nn.ReLU(), nn.Dropout(0.2)
+            self.surroundings = nn.Sequential(*hidden, nn.Linear(SURROUNDINGS_WIDTH, classes))
+
+    def forward(self, embedding: Tensor, surroundings: Tensor) -> Tensor:
+        return self.motion(embedding) + (self.surroundings(surroundings) if self.surroundings else 0)
+
+
+class ContextClassifier(nn.Module):
+    def __init__(self, encoder: ContextEncoder, columns: int, classes: int) -> None:
+        super().__init__()
+        torch.manual_seed(encoder.seed)
+        self.encoder, self.head = encoder, Head(encoder.width, columns, classes)
+
+    @torch.no_grad()
+    def logits(self, embeddings: np.ndarray, surroundings: np.ndarray) -> np.ndarray:
+        """`embeddings` are its own encoder's, of the day around each window."""
+        inputs = (torch.from_numpy(array).to(self.encoder.centre) for array in (embeddings, surroundings))
+        return self.head.eval()(*inputs).cpu().numpy()
+
+
+def teach(
+    start: ContextEncoder,
+    bank: Bank,
+    lessons: Lessons,
+    classes: int,
+    encoder_rate: float,
+    *,
+    balance_classes: bool = True,
+    mixed_precision: bool = True,
+    checkpoints: Checkpoints | None = None,
+) -> ContextClassifier:
+    """With an `encoder_rate` of 0 the classifier shares `start`, and otherwise it trains a copy."""
+    encoder, device = deepcopy(start) if encoder_rate else start, bank.views.device
+    classifier = ContextClassifier(encoder, lessons.surroundings.shape[1], classes)
+    lessons = lessons.where(bank.around(lessons.mmsi, lessons.minute, DAY_SPAN_MIN)[1] > 0)
+    first, count = bank.around(lessons.mmsi, lessons.minute, DAY_SPAN_MIN)
+    # A ship's windows are much alike, so a busy ship counts for less than their number.
+    ships, ship, windows = np.unique(lessons.mmsi, return_inverse=True, return_counts=True)
+    chance = 1 / np.sqrt(windows[ship])
+    if balance_classes:
+        chance /= np.bincount(lessons.labels, chance)[lessons.labels] ** BALANCE
+    so_far = chance.cumsum() / chance.sum()
+    labels, surroundings = (torch.from_numpy(array).to(device) for array in (lessons.labels, lessons.surroundings))
+
+    def loss(random: np.random.Generator) -> Tensor:
+        drawn = np.searchsorted(so_far, random.random(BATCH)).clip(max=len(so_far) - 1)
+        day = first[drawn, None] + spread(count[drawn], DAY_VIEWS, random).astype(np.int64)
+        with torch.set_grad_enabled(bool(encoder_rate)):
+            embedding = encoder.summarise(encoder.describe(bank.take(day, random)).mean(1).float())
+        return cross_entropy(classifier.head(embedding, surroundings[drawn]).float(), labels[drawn])
+
+    encoder.eval()
+    rates: list[tuple[nn.Module, float]] = [(classifier.head, HEAD_RATE), *[(encoder, encoder_rate)] * bool(encoder_rate)]
+    steps = min(start.settings["teaching_steps"], max(FEWEST_STEPS, round(STEPS_PER_SHIP * len(ships))))
+    train(classifier, loss, rates, steps, start.seed, device, mixed_precision, checkpoints)
+    return classifier
+BALANCE = 1.0
