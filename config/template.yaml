@@ -27,7 +27,7 @@ ais:
 
 split: {by: day} # day (needs three days or more) | time | vessel
 budget: quick # quick: minutes on a laptop | full: the paper's sizes, for a GPU
-encoders: [gmae_rex, dae, eae, transformer, tcn, list]
+# encoders: [context, gmae_rex] # the default; under `full`, the paper's six: gmae_rex, dae, eae, transformer, tcn, list
 seed: 0
 
 # Jobs that map clusters onto labels. They need no AIS.

@@ -1,7 +1,9 @@
 """Gather the fitted parts into a saved model, and fit and test its detectors."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from wakescope.evaluation.runs import best_representation
 from wakescope.jobs import job
 from wakescope.scoring.building import RunFiles, build_model
 from wakescope.storage.records import read_record
@@ -13,5 +15,9 @@ with job(snakemake.log[0]):
     files, settings = dict(snakemake.input.items()), snakemake.params.saved
     if noise := files.pop("noise"):
         settings["tracks"]["position_noise_m"] = read_record(noise)["position_noise_m"]
+    winner = files.pop("winner")
+    for part in ("embeddings", "encoder", "behaviours_encoder"):
+        candidates = {Path(path).stem: path for path in files[part]}
+        files[part] = candidates[best_representation(list(candidates), winner)]
     files["register"] = files["register"] or None
     build_model(RunFiles(**files), settings, snakemake.output.model).save(snakemake.output.tested)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from wakescope.clusters.profiles import cluster_profiles, risk_cells, segment_facts, typical_segments
 from wakescope.clusters.tables import pool_members
+from wakescope.evaluation.runs import best_representation
 from wakescope.features.store import SegmentStore
 from wakescope.jobs import job
 from wakescope.settings.clusters import ClusterSettings
@@ -18,7 +19,8 @@ with job(snakemake.log[0]):
     settings = ClusterSettings.model_validate(snakemake.params.clustering)
     store = SegmentStore.open(given.store)
     members = pool_members(scan_table(given.assignments), read_table(given.pool), read_table(given.segments))
-    named = members.filter(representation=settings.behaviours_from, method=settings.behaviours_by).sort("row")
+    representation = best_representation(snakemake.params.candidates, given.winner)
+    named = members.filter(representation=representation, method=settings.behaviours_by).sort("row")
 
     facts = segment_facts(store, named).with_columns(named["segment_id"])
     profiles = cluster_profiles(members.join(facts, on="segment_id", maintain_order="left"), settings.wording)

@@ -9,6 +9,7 @@ import polars as pl
 
 from wakescope.clusters.behaviour_map import BehaviourMap
 from wakescope.clusters.names import SETTING, attach_names, names_template, read_names
+from wakescope.evaluation.runs import best_representation
 from wakescope.jobs import job
 from wakescope.storage.atomic import atomic_file
 from wakescope.storage.records import write_record
@@ -19,7 +20,9 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0]):
     given, output = snakemake.input, snakemake.output
-    unnamed = BehaviourMap.load(Path(given.maps, snakemake.params.method))
+    candidates = snakemake.params.candidates
+    maps = given.maps[candidates.index(best_representation(candidates, given.winner))]
+    unnamed = BehaviourMap.load(Path(maps, snakemake.params.method))
     keys = {"representation": unnamed.representation, "method": unnamed.method}
     clusters = scan_table(given.assignments).filter(**keys).select("segment_id", "cluster").collect()
     segments = clusters.join(

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 with job(snakemake.log[0]):
     params = snakemake.params
     recipe = params.recipe or read_record(snakemake.input.recipe)
+    recipe = recipe.get("segment_encoder", recipe)  # the winner itself may be `context`
     store = SegmentStore.open(snakemake.input.store)
     network = Autoencoder(encoder_config(recipe["name"], recipe["settings"], store, params.feature_set, params.seed))
     checkpoints = Checkpoints.of_job(params.resume, params.code, snakemake.input.store)

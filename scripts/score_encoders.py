@@ -7,7 +7,7 @@ import numpy as np
 
 from wakescope.evaluation.predictions import load_predictions
 from wakescope.evaluation.score_tables import HeldOut, class_notes, score_tables
-from wakescope.evaluation.verdict import pretraining_verdict, verdict
+from wakescope.evaluation.verdict import no_headline, pretraining_verdict, verdict
 from wakescope.jobs import job
 from wakescope.segments.examples import Examples
 from wakescope.segments.sampling import held_out_parts
@@ -23,7 +23,9 @@ with job(snakemake.log[0]):
     classes, seen = examples.classes, segments.filter(split="train")["mmsi"].unique().to_numpy()
     parts = held_out_parts(segments, classes, **params.held_out)
     splits = {split: HeldOut(part, seen, classes, params.bootstrap) for split, part in parts.items()}
-    tables = score_tables(load_predictions([*snakemake.input.classifiers, *snakemake.input.controls]), splits, winner)
+    given = snakemake.input
+    predictions = load_predictions([*given.classifiers, *given.context, *given.controls, *given.context_trees])
+    tables = score_tables(predictions, splits, winner)
     for name, table in tables.items():
         write_table(table, snakemake.output[name])
 
@@ -31,9 +33,12 @@ with job(snakemake.log[0]):
     for note in notes:
         logging.getLogger("wakescope").warning(note)
     metric, confidence = params.metric, params.bootstrap["confidence"]
+    too_thin = no_headline(parts["test"], classes) if classes else [notes.pop()]
     record = {
-        "verdict": verdict(tables["comparisons"], metric, confidence) if classes else [notes.pop()],
-        "pretraining": pretraining_verdict(tables["label_curve"], winner["name"], metric, confidence),
+        "verdict": too_thin or verdict(tables["comparisons"], metric, confidence),
+        "pretraining": []
+        if too_thin
+        else pretraining_verdict(tables["label_curve"], winner["name"], metric, confidence),
         "notes": notes,
         "metric": metric,
         "confidence": confidence,

@@ -30,6 +30,7 @@ TRAINING = OBJECTIVE | {
     "patience": 5,
     "max_steps": None,
     "min_epoch_steps": 1,
+    "max_epoch_steps": None,
     "mixed_precision": True,
     "cuda_graphs": True,
     "compile": False,

@@ -175,6 +175,7 @@ rule describe_clusters:
         segments=rules.build_segments.output.segments,
         store=rules.build_segments.output.store,
         extent=f"{WORK}/extent.json",
+        winner=WINNER,
     output:
         profiles=f"{CLUSTERS}/profiles.parquet",
         typical=f"{CLUSTERS}/typical_segments.parquet",
@@ -191,7 +192,8 @@ rule describe_clusters:
         runtime=15,
     params:
         code=code("describe_clusters"),
-        clustering=clustering.plain("behaviours_from", "behaviours_by", "examples", "risk_cell_m", "wording"),
+        clustering=clustering.plain("behaviours_by", "examples", "risk_cell_m", "wording"),
+        candidates=clustering.candidates,
     script:
         "../../scripts/describe_clusters.py"
 
@@ -200,7 +202,8 @@ rule name_behaviours:
     """Attach the user's names to the clusters that are the behaviours."""
     input:
         names=names_table,
-        maps=f"{CLUSTER_WORK}/{clustering.behaviours_from}/maps",
+        maps=expand(rules.fit_clusters.output.maps, representation=clustering.candidates),
+        winner=WINNER,
         assignments=rules.compare_clusters.output.assignments,
         profiles=rules.describe_clusters.output.profiles,
         typical=rules.describe_clusters.output.typical,
@@ -222,6 +225,7 @@ rule name_behaviours:
     params:
         code=code("name_behaviours"),
         method=clustering.behaviours_by,
+        candidates=clustering.candidates,
     script:
         "../../scripts/name_behaviours.py"
 

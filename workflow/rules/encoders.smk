@@ -7,6 +7,7 @@ include: "encoders_inputs.smk"
 ENCODERS_TARGET = [
     f"{RESULTS}/encoders/scores.parquet",
     *expand(f"{RESULTS}/embeddings/{{name}}.parquet", name=["learnt", "behaviour", "untrained"]),
+    *([f"{RESULTS}/embeddings/context.parquet"] if CONTEXT_SEEDS else []),
     *([f"{RESULTS}/encoders/uncertainty.parquet"] if "eae" in settings.encoders else []),
 ]
 ABLATIONS_TARGET = [f"{RESULTS}/encoders/ablations.parquet"]
@@ -157,7 +158,8 @@ rule finetune_encoder:
 rule choose_winner:
     """Pick the best encoder on validation data."""
     input:
-        classifiers(settings.encoders, "main", SEEDS),
+        classifiers(SEGMENT_ENCODERS, "main", SEEDS),
+        expand(CONTEXT_MAIN, seed=CONTEXT_SEEDS),
     output:
         WINNER,
     log:
@@ -173,12 +175,13 @@ rule choose_winner:
         code=code("choose_winner"),
         choose_by=settings.evaluation.choose_by,
         order=settings.encoders,
+        otherwise={"name": "gmae_rex", "settings": settings.models.gmae_rex.plain()},
     script:
         "../../scripts/choose_winner.py"
 
 
 rule pretrain_representation:
-    """Train the winner anew on other features: the paper's Pipeline 2."""
+    """Train the best encoder of segments anew on other features: the paper's Pipeline 2."""
     input:
         store=STORE,
         examples=EXAMPLES,

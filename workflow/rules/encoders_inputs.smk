@@ -9,12 +9,23 @@ WINNER = f"{RESULTS}/encoders/winner.json"
 RUN = "{model}/{feature_set}/seed{seed}"
 JOB = "{model}/{part}/seed{seed}"
 SEEDS = list(range(settings.seed, settings.seed + settings.evaluation.seeds))
-# "winner" stands for whichever encoder wins; its jobs read winner.json.
-WITH_EXTRAS = {"none": [], "winner": ["winner"], "all": settings.encoders}[settings.evaluation.extras_for]
+SEGMENT_ENCODERS = [name for name in settings.encoders if name != "context"]
+CONTEXT_SEEDS = SEEDS if "context" in settings.encoders else []
+CONTEXT_PRETRAINED = f"{RUNS}/context/seed{{seed}}/pretrain"
+CONTEXT_MAIN = f"{RUNS}/context/seed{{seed}}/main"
+CONTEXT_MODEL = settings.models.context.plain()
+for bounded in ("steps", "teaching_steps") if settings.training.max_steps else ():
+    CONTEXT_MODEL[bounded] = min(CONTEXT_MODEL[bounded], settings.training.max_steps)
+HAS_EXTRAS = settings.evaluation.extras_for != "none"
+SCORED_FEATURES = ["debiased", "motion"] if HAS_EXTRAS else ["debiased"]
+# "winner" stands for the best of the encoders that read segments; its jobs read winner.json.
+WINNERS = ["winner"] if SEGMENT_ENCODERS else []
+WITH_EXTRAS = {"none": [], "winner": WINNERS, "all": SEGMENT_ENCODERS}[settings.evaluation.extras_for]
 REPRESENTATION_FEATURES = {"learnt": "full", "behaviour": "behaviour"}
 SCORE_TABLES = ["scores", "summary", "confusion", "environments", "label_curve", "comparisons"]
 
-LOOP = ["max_epochs", "patience", "max_steps", "min_epoch_steps", "mixed_precision", "cuda_graphs", "compile"]
+LOOP = ["max_epochs", "patience", "max_steps", "min_epoch_steps", "max_epoch_steps"]
+LOOP += ["mixed_precision", "cuda_graphs", "compile"]
 OBJECTIVE = settings.training.plain("balance_classes") | settings.evaluation.plain("metric")
 PRETRAINING = settings.training.plain("learning_rate", *LOOP)
 FINETUNING = settings.training.plain("finetune_learning_rate", *LOOP) | OBJECTIVE
@@ -77,7 +88,7 @@ def recipe_from_config(wildcards):
 
 def pretrained_candidates(wildcards):
     debiased = pretrained(
-        settings.encoders if wildcards.model == "winner" else wildcards.model, "debiased", wildcards.seed
+        SEGMENT_ENCODERS if wildcards.model == "winner" else wildcards.model, "debiased", wildcards.seed
     )
     return debiased + (pretrained(wildcards.model, "motion", wildcards.seed) if wildcards.part == "extras" else [])
 

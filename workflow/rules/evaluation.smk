@@ -7,7 +7,7 @@ rule predict_groups:
         store=STORE,
         examples=EXAMPLES,
         segments=rules.build_segments.output.segments,
-        main=classifiers(settings.encoders, "main", "{seed}"),
+        main=classifiers(SEGMENT_ENCODERS, "main", "{seed}"),
         extras=classifiers(WITH_EXTRAS, "extras", "{seed}"),
         # Test segments wait until every choice is made.
         winner=WINNER,
@@ -64,7 +64,9 @@ rule score_encoders:
         segments=rules.build_segments.output.segments,
         winner=WINNER,
         classifiers=expand(rules.predict_groups.output, seed=SEEDS),
-        controls=expand(rules.fit_controls.output, feature_set=["debiased", "motion"] if WITH_EXTRAS else "debiased"),
+        controls=expand(rules.fit_controls.output, feature_set=SCORED_FEATURES),
+        context=expand(rules.teach_context.output.predictions, seed=CONTEXT_SEEDS),
+        context_trees=expand(rules.fit_context_trees.output) if CONTEXT_SEEDS else [],
     output:
         **{name: f"{RESULTS}/encoders/{name}.parquet" for name in SCORE_TABLES},
         verdict=f"{RESULTS}/encoders/verdict.json",
@@ -143,7 +145,8 @@ rule report_encoders:
     input:
         **rules.score_encoders.output,
         winner=WINNER,
-        pretrained=pretrained(settings.encoders, "debiased", settings.seed),
+        pretrained=expand(CONTEXT_PRETRAINED, seed=CONTEXT_SEEDS[:1])
+        + pretrained(SEGMENT_ENCODERS, "debiased", settings.seed),
     output:
         section("encoders"),
     log:

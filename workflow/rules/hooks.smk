@@ -15,13 +15,16 @@ TRAFFIC_OUTPUTS = ["positions", "tracks", "features", "gis", "encoders", "embedd
 def wanted_outputs():
     """Globs for the outputs that depend on the config, each with the matches that it asks for."""
     embeddings = {"learnt", "behaviour", "untrained", *settings.clustering.clustered}
-    tuned = settings.encoders if settings.evaluation.tuning.trials else []
+    if CONTEXT_SEEDS or "context" in embeddings:
+        embeddings |= {"context", "context_tracks", "context_vessels"}
+    tuned = SEGMENT_ENCODERS if settings.evaluation.tuning.trials else []
     asked_for = {
         **dict.fromkeys(TRAFFIC_OUTPUTS, settings.ais),
         "simulated": settings.simulated,
         "pairs": settings.ais and settings.features.pair_table,
         "scored": NEW_TRAFFIC,
         "encoders/uncertainty.parquet": "eae" in settings.encoders,
+        "encoders/representations/context": "context" in embeddings,
         "clusters/shap.parquet": settings.clustering.explained,
         "clusters/importance.parquet": settings.clustering.explained,
         "clusters/recovery.parquet": settings.simulated,

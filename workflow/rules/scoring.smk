@@ -7,6 +7,7 @@ include: "scoring_inputs.smk"
 PLANTED_DAYS = [f"{SIMULATED}/{name}" for name in settings.harbour.new_files().values()] if settings.simulated else []
 NEW_TRAFFIC = settings.scoring.ais or ([AisSource(files=PLANTED_DAYS)] if PLANTED_DAYS else [])
 SCORES_PLANTED = bool(PLANTED_DAYS) and not settings.scoring.ais
+SCORING_CANDIDATES = ["behaviour", "context"] if CONTEXT_SEEDS else ["behaviour"]
 MODEL_TARGET = [f"{RESULTS}/model", *([f"{RESULTS}/scored"] if NEW_TRAFFIC else [])]
 
 
@@ -15,14 +16,15 @@ rule build_model:
     input:
         segments=rules.build_segments.output.segments,
         store=rules.build_segments.output.store,
-        embeddings=rules.embed_segments.output.behaviour,
+        embeddings=expand(f"{RESULTS}/embeddings/{{name}}.parquet", name=SCORING_CANDIDATES),
         vessels=f"{RESULTS}/vessels.parquet",
         density=f"{WORK}/density",
         shapes=f"{WORK}/shapes",
         grids=f"{WORK}/grids",
-        encoder=f"{RESULTS}/encoders/representations/behaviour",
+        encoder=expand(f"{RESULTS}/encoders/representations/{{name}}", name=SCORING_CANDIDATES),
         behaviours=rules.name_behaviours.output.map,
-        behaviours_encoder=f"{RESULTS}/encoders/representations/{settings.clustering.behaviours_from}",
+        behaviours_encoder=expand(f"{RESULTS}/encoders/representations/{{name}}", name=clustering.candidates),
+        winner=WINNER,
         clusters=rules.name_behaviours.output.behaviours,
         noise=POSITION_NOISE,
         register=register,

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+CONTEXT = "context"  # the encoder that reads timelines, and has no `EncoderConfig`
 RECORD = "encoder.json"  # in the folder of a saved network
 
 

@@ -43,6 +43,10 @@ class Checkpoints:
     def within(self, name: str) -> "Checkpoints":
         return Checkpoints(self.folder / name, self.context)
 
+    def of(self, data: str) -> "Checkpoints":
+        """For a job that has a fingerprint of its own data."""
+        return Checkpoints(self.folder, self.context + data)
+
     def save(self, key: str, tensors: dict[str, Tensor], history: History) -> None:
         metadata = {VERSION_KEY: str(FORMAT_VERSION), "key": self.context + key, "history": json.dumps(history)}
         copies = {name: tensor.to("cpu", copy=True).contiguous() for name, tensor in tensors.items()}

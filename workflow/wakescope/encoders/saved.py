@@ -9,7 +9,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
-from wakescope.encoders.config import RECORD, EncoderConfig
+from wakescope.encoders.config import CONTEXT, RECORD, EncoderConfig
 from wakescope.encoders.inference import embed
 from wakescope.encoders.networks import Autoencoder, Classifier, Network
 from wakescope.errors import InputError
@@ -25,14 +25,20 @@ def copy_weights(network: nn.Module) -> dict[str, Tensor]:
 
 def save_network(network: Network, folder: str | Path, **notes: Any) -> None:
     """`notes` go into the JSON record beside the config."""
+    save_weights(network, asdict(network.config), folder, **notes)
+
+
+def save_weights(network: nn.Module, config: dict[str, Any], folder: str | Path, **notes: Any) -> None:
     parameters = sum(parameter.numel() for parameter in network.parameters())
     with atomic_folder(folder) as partial:
         (partial / WEIGHTS).write_bytes(save(copy_weights(network)))
-        write_record({"blueprint": asdict(network.config), "parameters": parameters, **notes}, partial / RECORD)
+        write_record({"blueprint": config, "parameters": parameters, **notes}, partial / RECORD)
 
 
 def load_network(folder: str | Path) -> Autoencoder | Classifier:
     record = read_record(Path(folder, RECORD))
+    if record.get("blueprint", {}).get("name") == CONTEXT:
+        raise InputError(f"{folder} holds `context`. Open it with `wakescope.encoders.context.saved.load_context`.")
     try:
         config, weights = EncoderConfig(**record["blueprint"]), load_file(Path(folder, WEIGHTS))
         is_classifier = "head.bias" in weights

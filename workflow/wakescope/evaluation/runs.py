@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from wakescope.encoders.config import RECORD
+from wakescope.encoders.config import CONTEXT, RECORD
 from wakescope.storage.atomic import atomic_folder
 from wakescope.storage.records import read_record, write_record
 
@@ -16,10 +16,10 @@ def read_run(folder: str | Path) -> dict[str, Any]:
     return read_record(Path(folder, RECORD))
 
 
-def save_unscored(folder: str | Path, pretrained: str | Path) -> None:
-    """Stands in for a stage that needs labels when there are none, so that the run can go on to clusters."""
+def save_record(folder: str | Path, pretrained: str | Path, **notes: Any) -> None:
+    """A stage without its weights. With no labels to learn, its `validation` is None, and the run goes on."""
     with atomic_folder(folder) as partial:
-        write_record({"blueprint": read_run(pretrained)["blueprint"], "validation": None}, partial / RECORD)
+        write_record({"blueprint": read_run(pretrained)["blueprint"], **notes}, partial / RECORD)
 
 
 def runs_in(jobs: Iterable[str]) -> list[Path]:
@@ -30,8 +30,13 @@ def runs_in(jobs: Iterable[str]) -> list[Path]:
 def pretrained_folders(candidates: list[str], winner: str | None) -> dict[str, str]:
     """By feature set. The winner is not known when jobs are planned, so its jobs are handed every encoder."""
     configs = {folder: read_run(folder)["blueprint"] for folder in candidates}
-    name = read_record(winner)["name"] if winner else configs[candidates[0]]["name"]
+    name = read_record(winner)["segment_encoder"]["name"] if winner else configs[candidates[0]]["name"]
     return {config["feature_set"]: folder for folder, config in configs.items() if config["name"] == name}
+
+
+def best_representation(candidates: list[str], winner: str) -> str:
+    """`context` if it is a candidate and won, and otherwise the first."""
+    return CONTEXT if CONTEXT in candidates and read_record(winner)["name"] == CONTEXT else candidates[0]
 
 
 def choose_winner(runs: Iterable[dict[str, Any]], choose_by: str) -> dict[str, Any]:

@@ -1,10 +1,15 @@
 """Whether the best encoder beats the controls, in words."""
 
+import numpy as np
 import polars as pl
 
 from wakescope.evaluation.bootstrap import MIN_BOOTSTRAP_VESSELS
+from wakescope.segments.examples import Part
 
+TREES = ["trees", "context_trees"]
+FEWEST_SEGMENTS = 10  # of a group, for a headline
 NAMES = {
+    "context": "Context",
     "gmae_rex": "GMAE-REx",
     "dae": "DAE",
     "eae": "EAE",
@@ -14,6 +19,7 @@ NAMES = {
     "majority": "the majority class",
     "status_only": "status alone",
     "trees": "boosted trees",
+    "context_trees": "context trees",
     "untrained": "the untrained encoder",
     "scratch": "training from scratch",
     "probe": "linear probe",
@@ -21,6 +27,24 @@ NAMES = {
     "macro_f1": "macro-F1",
     "accuracy": "accuracy",
 }
+
+
+def no_headline(test: Part, classes: list[str]) -> list[str]:
+    """A sentence to stand in place of the verdict, if the test data is too thin to bear one."""
+    reasons = []
+    if (vessels := len(np.unique(test.vessels))) < MIN_BOOTSTRAP_VESSELS:
+        reasons.append(f"only {vessels} vessel{'s' * (vessels != 1)}")
+    if len(labels := np.unique(test.labels)) == 1:
+        reasons.append(f"no group but {classes[labels[0]]}")
+    for label in labels:
+        if len(members := test.vessels[test.labels == label]) < FEWEST_SEGMENTS:
+            reasons.append(f"only {len(members)} segment{'s' * (len(members) > 1)} of the group {classes[label]}")
+        elif len(np.unique(members)) == 1:
+            reasons.append(f"only one vessel of the group {classes[label]}")
+    remedy = "Give more traffic, or a larger `split.test`."
+    return [f"The test data is too thin for a headline score: it has {', and '.join(reasons)}. {remedy}"] * bool(
+        reasons
+    )
 
 
 def verdict(comparisons: pl.DataFrame, metric: str, confidence: float) -> list[str]:
@@ -37,9 +61,11 @@ def verdict(comparisons: pl.DataFrame, metric: str, confidence: float) -> list[s
         f"{best['score']:.2f} on {ships}. The best control, {NAMES[best['control']]}, "
         f"scores {best['control_score']:.2f}: {_outcome(best, confidence)}."
     ]
-    trees = everyone.filter(control="trees").row(0, named=True)
-    if best["control"] != "trees":
-        sentences.append(f"Boosted trees score {trees['control_score']:.2f}: {_outcome(trees, confidence)}.")
+    trees = everyone.filter(pl.col("control").is_in(TREES)).row(0, named=True)
+    if best["control"] not in TREES:
+        sentences.append(
+            f"{NAMES[trees['control']].capitalize()} score {trees['control_score']:.2f}: {_outcome(trees, confidence)}."
+        )
     told = [best, trees]
     if unseen.is_empty():
         sentences.append("Every test vessel was also in training, so this says nothing about new vessels.")
@@ -48,6 +74,12 @@ def verdict(comparisons: pl.DataFrame, metric: str, confidence: float) -> list[s
         sentences.append(
             f"On those never seen in training ({new['vessels']}) the encoder scores {new['score']:.2f} and "
             f"{NAMES[new['control']]} {new['control_score']:.2f}: {_outcome(new, confidence)}."
+        )
+    motion = comparisons.filter(pl.col("control").is_in(TREES), feature_set="motion", on="all", metric=metric)
+    for row in motion.sort("control_score", "control").tail(1).iter_rows(named=True):
+        sentences.append(
+            f"From motion alone the encoder scores {row['score']:.2f} and {NAMES[row['control']]} "
+            f"{row['control_score']:.2f}: {_outcome(row, confidence)}."
         )
     return sentences + _other_defeats(rows, told, confidence)
 
@@ -90,9 +122,9 @@ def _outcome(row: dict, confidence: float) -> str:
     if low > 0:
         return f"the encoder wins by more than the interval {lead}"
     if high < 0:
-        winner = "boosted trees win" if row["control"] == "trees" else "the control wins"
+        winner = f"{NAMES[row['control']]} win" if row["control"] in TREES else "the control wins"
         return f"{winner} by more than the interval {lead}"
     if row["difference"] < 0:
-        ahead = "boosted trees are" if row["control"] == "trees" else "the control is"
+        ahead = f"{NAMES[row['control']]} are" if row["control"] in TREES else "the control is"
         return f"{ahead} ahead, but within the interval {lead}"
     return f"the encoder does not beat this control by more than the interval {lead}"

@@ -10,7 +10,11 @@ import numpy as np
 import polars as pl
 
 from wakescope.clusters.behaviour_map import BehaviourMap
+from wakescope.encoders.context.embeddings import embed_segments
+from wakescope.encoders.context.network import ContextEncoder
+from wakescope.encoders.context.saved import is_context, load_context
 from wakescope.encoders.inference import embed
+from wakescope.encoders.networks import Network
 from wakescope.encoders.saved import load_network
 from wakescope.errors import InputError
 from wakescope.features.compute import feature_slices
@@ -25,6 +29,7 @@ from wakescope.scoring.description import FEATURE_SET, archive_rows, describe
 from wakescope.scoring.detectors import Detectors, Sample
 from wakescope.scoring.manifest import has_part
 from wakescope.segments.cutting import SegmentCutter, Segments
+from wakescope.segments.timelines import Timelines
 from wakescope.settings.scoring import SavedSettings
 from wakescope.ship_types.codes import ship_group
 from wakescope.storage.parts import write_parts
@@ -35,15 +40,19 @@ Days = dict[date, pl.LazyFrame]
 SIZES = ("length", "width", "to_bow", "to_stern", "to_port", "to_starboard")
 
 
+def _load_encoder(folder: Path) -> Network | ContextEncoder:
+    return load_context(folder) if is_context(folder) else load_network(folder)
+
+
 class Pipeline:
     def __init__(self, folder: Path, settings: SavedSettings, shapes: Shapes, behaviours: BehaviourMap) -> None:
         self.settings, self.shapes, self.behaviours = settings, shapes, behaviours
         self.vessels = read_table(folder / "vessels.parquet")
         self.grids, self.density = Grids.load(folder / "grids"), Density.load(folder / "density")
         self.scaler = Scaler.load(folder / "scaler.json", format_1_step_s=settings.tracks.step_s)
-        self.encoder = load_network(folder / "encoder")
+        self.encoder = _load_encoder(folder / "encoder")
         second = "behaviours_encoder"
-        self.behaviours_encoder = load_network(folder / second) if has_part(folder, second) else None
+        self.behaviours_encoder = _load_encoder(folder / second) if has_part(folder, second) else None
         channels = Layout(self.scaler, FEATURE_SET).mask_groups("levelB")
         self.detectors = Detectors.load(folder, channels, self.settings.scoring)
 
@@ -61,9 +70,10 @@ class Pipeline:
         shape = self.settings.features.segments.shape(self.scaler.step_s)
         cutter = SegmentCutter(self.scaler.origin, shape, self.settings.features)
         with TemporaryDirectory() as scratch:
-            tracks, audit = self._tracks(positions, Path(scratch, "tracks"))
+            tracks, stops, audit = self._tracks(positions, Path(scratch, "tracks"))
+            timelines = Timelines(tracks, stops)
             parts = self._segments(tracks, vessels, cutter, Path(scratch, "features"))
-            samples = (self._describe(part, vessels) for part in parts if part.table.height)
+            samples = (self._describe(part, timelines, vessels) for part in parts if part.table.height)
             if (first := next(samples, None)) is None:
                 raise InputError(
                     f"There is nothing to score: {positions.height:,} positions lie in the model's area, but no "
@@ -72,7 +82,7 @@ class Pipeline:
             segments, voyages = self.detectors.score(chain([first], samples))
         return segments, voyages, pl.concat([audit, cutter.audit()])
 
-    def _tracks(self, positions: pl.DataFrame, folder: Path) -> tuple[Days, pl.DataFrame]:
+    def _tracks(self, positions: pl.DataFrame, folder: Path) -> tuple[Days, Days, pl.DataFrame]:
         runs = (
             positions["timestamp"]
             .dt.date()
@@ -81,15 +91,15 @@ class Pipeline:
             .with_columns(first=pl.col("len").cum_sum() - pl.col("len"))
         )
         days = {day: positions.slice(first, rows).lazy() for rows, day, first in runs.rows()}
-        builder, tracks, audits = TrackBuilder(self.shapes, self.settings.tracks), {}, []
+        builder, tracks, stops, audits = TrackBuilder(self.shapes, self.settings.tracks), {}, {}, []
         for day in progress(list(days), "Building tracks"):
             before, after = (
                 [days[near]] if (near := day + timedelta(days=offset)) in days else [] for offset in (-1, 1)
             )
             write_parts(builder.batches(days[day], before, after), path := folder / f"{day}.parquet")
-            tracks[day] = scan_table(path)
+            tracks[day], stops[day] = scan_table(path), builder.stops().lazy()
             audits.append(builder.audit())
-        return tracks, pl.concat(audits)
+        return tracks, stops, pl.concat(audits)
 
     def _segments(self, tracks: Days, vessels: pl.DataFrame, cutter: SegmentCutter, folder: Path) -> Iterator[Segments]:
         """The features of two days exist at a time, since a segment may run past midnight."""
@@ -105,12 +115,16 @@ class Pipeline:
             yield from cutter.cut_day(day, features(day), features(next_day) if next_day in tracks else None)
             (folder / f"{day}.parquet").unlink()
 
-    def _describe(self, segments: Segments, vessels: pl.DataFrame) -> Sample:
+    def _describe(self, segments: Segments, timelines: Timelines, vessels: pl.DataFrame) -> Sample:
         table, store = segments.table, SegmentStore(segments.arrays, self.scaler)
         rows = np.arange(table.height)
-        embedding = embed(self.encoder, store, rows)
-        clusters = self.behaviours.assign(
-            embed(self.behaviours_encoder, store, rows) if self.behaviours_encoder else embedding
-        )
+
+        def embedded(encoder: Network | ContextEncoder) -> np.ndarray:
+            if isinstance(encoder, ContextEncoder):
+                return embed_segments(encoder, timelines, table)
+            return embed(encoder, store, rows)
+
+        embedding = embedded(self.encoder)
+        clusters = self.behaviours.assign(embedded(self.behaviours_encoder) if self.behaviours_encoder else embedding)
         archived = archive_rows(table, store, rows, embedding, clusters, vessels, self.behaviours)
         return archived, describe(store, rows, archived)

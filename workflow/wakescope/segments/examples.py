@@ -60,6 +60,13 @@ class Examples:
             return cls(Part(**train), Part(**validation), **record)
 
 
+def window_weights(vessels: np.ndarray, labels: np.ndarray, *, balanced: bool) -> np.ndarray:
+    """With a day of context a ship's windows are much alike, so a busy ship counts for less than their number."""
+    _, vessel, windows = np.unique(vessels, return_inverse=True, return_counts=True)
+    weights = 1 / np.sqrt(windows[vessel])
+    return weights / np.bincount(labels, weights)[labels] if balanced else weights
+
+
 def class_weights(labels: np.ndarray, classes: int, *, balanced: bool) -> np.ndarray:
     """They average 1 over the segments."""
     counts = np.bincount(labels, minlength=classes)

@@ -16,7 +16,6 @@ from wakescope.storage.tables import scan_table
 DAY_MIN = 1440
 SHIPS_AT_ONCE = 500
 Days = Mapping[date, pl.LazyFrame]
-Describer = Callable[[pl.DataFrame, np.ndarray, np.ndarray], np.ndarray]
 
 
 def moments_of(segments: pl.DataFrame) -> pl.DataFrame:
@@ -50,11 +49,13 @@ class Timelines:
             tracks, stops = zip(*map(self._day, self._context_days(day)), strict=True)
             yield some, minute_series(pl.concat(tracks).filter(is_asked), pl.concat(stops).filter(is_asked))
 
-    def apply(self, function: Describer, moments: pl.DataFrame) -> np.ndarray:
-        """`function(series, mmsi, minute)` of all the moments, in their order. There must be one."""
+    def apply(
+        self, function: Callable[..., np.ndarray], moments: pl.DataFrame, columns: tuple[str, ...] = ("mmsi", "minute")
+    ) -> np.ndarray:
+        """`function(series, *columns)` of all the moments, in their order. There must be one."""
         results = np.empty(0, np.float32)
         for some, series in self.around(moments):
-            result = function(series, some["mmsi"].to_numpy(), some["minute"].to_numpy())
+            result = function(series, *(some[name].to_numpy() for name in columns))
             if not len(results):
                 results = np.empty((moments.height, *result.shape[1:]), result.dtype)
             results[some["place"].to_numpy()] = result

@@ -6,7 +6,7 @@ from pydantic import field_validator, model_validator
 
 from wakescope.settings.base import Group, setting
 
-Representation = Literal["learnt", "expert", "behaviour", "expert_behaviour", "pca", "untrained"]
+Representation = Literal["context", "learnt", "expert", "behaviour", "expert_behaviour", "pca", "untrained"]
 MethodName = Literal["leiden", "hdbscan", "vbgmm", "finch"]
 
 
@@ -182,8 +182,10 @@ class ClusterSettings(Group):
         min_length=1,
     )
     methods: list[MethodName] = setting(["leiden", "hdbscan", "vbgmm", "finch"], "How to cluster.", min_length=1)
-    behaviours_from: Literal["behaviour", "learnt"] = setting(
-        "behaviour", "The representation whose clusters are the named behaviours. It is always clustered."
+    behaviours_from: Literal["best", "context", "behaviour", "learnt"] = setting(
+        "best",
+        "The representation whose clusters are the named behaviours. It is always clustered. `best` is `context` if "
+        "that encoder wins, and otherwise `behaviour`.",
     )
     behaviours_by: MethodName = setting("leiden", "The method whose clusters are the named behaviours. It always runs.")
     names: str | None = setting(
@@ -207,8 +209,13 @@ class ClusterSettings(Group):
     umap: UmapSettings = setting(UmapSettings(), "The two-dimensional view.")
 
     @property
+    def candidates(self) -> list[str]:
+        """The representations that the behaviours may come from."""
+        return ["behaviour", "context"] if self.behaviours_from == "best" else [self.behaviours_from]
+
+    @property
     def clustered(self) -> list[str]:
-        return list(dict.fromkeys([self.behaviours_from, *self.representations]))
+        return list(dict.fromkeys([*self.candidates, *self.representations]))
 
     @property
     def fitted(self) -> list[str]:

@@ -6,8 +6,8 @@ from pydantic import Field, PositiveInt, model_validator
 
 from wakescope.settings.base import Group, setting
 
-EncoderName = Literal["gmae_rex", "dae", "eae", "transformer", "tcn", "list"]
-ENCODERS = list(get_args(EncoderName))
+EncoderName = Literal["context", "gmae_rex", "dae", "eae", "transformer", "tcn", "list"]
+PAPER_ENCODERS = [name for name in get_args(EncoderName) if name != "context"]
 MaskGroups = Literal["levelA", "levelB"]
 Environments = Literal["density4", "geo4", "densitygeo16", "densityhour16"]
 Share = Annotated[float, Field(gt=0, lt=1)]
@@ -82,7 +82,15 @@ class EaeSettings(DaeSettings):
     evidence_weight: Weight = setting(0.5, "Weight of the penalty on confident errors.")
 
 
+class ContextSettings(Group):
+    members: int = setting(4, "Small networks that are trained side by side. Time grows with their number.", ge=1)
+    width: int = setting(128, "Width of the embedding.", ge=1, le=512)
+    steps: int = setting(1500, "Steps of pretraining, at most. Little traffic gets fewer.", ge=1)
+    teaching_steps: int = setting(600, "Steps of learning labels, at most. Few ships get fewer.", ge=1)
+
+
 class ModelSettings(Group):
+    context: ContextSettings = setting(ContextSettings(), "Reads a day of a ship's motion, in the ship's own frame.")
     gmae_rex: GmaeSettings = setting(GmaeSettings(), "Rebuilds hidden groups of features, evenly across environments.")
     dae: DaeSettings = setting(DaeSettings(), "Denoising autoencoder.")
     eae: EaeSettings = setting(EaeSettings(), "Evidential autoencoder, which also tells its uncertainty.")
@@ -98,8 +106,11 @@ class TrainingSettings(Group):
     patience: int = setting(5, "Stop after this many epochs without a better validation score.", ge=1)
     max_steps: int | None = setting(None, "Steps of each stage, at most. Empty: no limit.", ge=1)
     min_epoch_steps: int = setting(20, "A small training set is repeated until an epoch has this many steps.", ge=1)
+    max_epoch_steps: int | None = setting(
+        128, "An epoch ends after this many steps, and the next draws anew from all segments.", full=None, ge=1
+    )
     max_train_segments: int | None = setting(
-        2000, "Encoders and controls learn from at most this many segments, spread over vessels.", full=None, ge=10
+        250_000, "A bound on memory: the most segments to learn from, spread over vessels.", full=None, ge=10
     )
     max_validation_segments: int | None = setting(
         2000, "Early stopping and all choices use at most this many segments.", full=None, ge=10
@@ -109,7 +120,7 @@ class TrainingSettings(Group):
     gpus: int = setting(
         0, "GPUs that a training job asks a cluster for. One that is present is used anyway.", ge=0, le=1
     )
-    mixed_precision: bool = setting(True, "Train in bfloat16 on a GPU that has it.")
+    mixed_precision: bool = setting(True, "Train in bfloat16 on a GPU that has it, and `context` on such a CPU too.")
     cuda_graphs: bool = setting(True, "On a GPU, replay each training step as one CUDA graph.")
     compile: bool = setting(False, "On a GPU, compile the network first. It takes half a minute and a C compiler.")
 
@@ -170,7 +181,10 @@ class EvaluationSettings(Group):
     metric: Literal["macro_f1", "accuracy"] = setting("macro_f1", "The score behind every choice and the verdict.")
     choose_by: Literal["finetune", "probe"] = setting("finetune", "The stage whose validation score picks the winner.")
     extras_for: Literal["none", "winner", "all"] = setting(
-        "winner", "The encoders that get `motion`, label curves, and untrained and from-scratch controls.", full="all"
+        "winner",
+        "The encoders that get `motion`, label curves, and untrained and from-scratch controls. `winner` is the best "
+        "of the paper's, and `context`.",
+        full="all",
     )
     label_percents: list[Annotated[int, Field(ge=1, le=99)]] = setting(
         [1, 10], "Points of the label curve besides 100, in percent of the labelled training vessels."

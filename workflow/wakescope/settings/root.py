@@ -9,7 +9,7 @@ from wakescope.settings.ais import AisSource, IngestSettings
 from wakescope.settings.base import NAME_PATTERN, Bounds, Group, Name, lower_keys, setting, with_full_defaults
 from wakescope.settings.clusters import ClusterSettings
 from wakescope.settings.downloads import DownloadSettings
-from wakescope.settings.encoders import ENCODERS, EncoderName, EvaluationSettings, ModelSettings, TrainingSettings
+from wakescope.settings.encoders import PAPER_ENCODERS, EncoderName, EvaluationSettings, ModelSettings, TrainingSettings
 from wakescope.settings.features import EncounterSettings, FeatureSettings, SplitSettings
 from wakescope.settings.harbour import HarbourSettings, harbour_inputs
 from wakescope.settings.labelling import Hydrophone, LabellingJob, Scheme
@@ -30,7 +30,9 @@ class Settings(Group):
     budget: Literal["quick", "full"] = setting(
         "quick", "Chooses the defaults of the costly settings: minutes on a laptop, or the paper's sizes."
     )
-    encoders: list[EncoderName] = setting(ENCODERS, "The encoders to train and compare.", min_length=1)
+    encoders: list[EncoderName] = setting(
+        ["context", "gmae_rex"], "The encoders to train and compare.", full=PAPER_ENCODERS, min_length=1
+    )
     seed: int = setting(0, "Seeds training, tuning and clustering.", ge=0, lt=2**31)
     labelling: dict[Name, LabellingJob] = setting({}, "Named jobs that map clusters onto labels.")
     schemes: dict[Name, Scheme] = setting({}, "Labelling schemes of your own.")
@@ -82,9 +84,13 @@ def load_settings(config: dict[str, Any]) -> Settings:
     if str(config.get("budget")).lower() == "full":
         config = with_full_defaults(Settings, config)
     try:
-        return Settings.model_validate(config)
+        settings = Settings.model_validate(config)
     except ValidationError as error:
         raise InputError(_explain(error)) from None
+    if settings.clustering.behaviours_from == "best" and "context" not in settings.encoders:
+        clustering = settings.clustering.model_copy(update={"behaviours_from": "behaviour"})
+        return settings.model_copy(update={"clustering": clustering})
+    return settings
 
 
 def _with_harbour(config: dict[str, Any]) -> dict[str, Any]:

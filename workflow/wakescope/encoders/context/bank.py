@@ -1,6 +1,7 @@
 """The views that `context` trains on, held on the device, and the ways to draw them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -10,6 +11,7 @@ from torch import Tensor
 
 from wakescope.encoders.batches import best_device
 from wakescope.encoders.context.waters import visits
+from wakescope.encoders.resume import fingerprint
 from wakescope.errors import InputError
 from wakescope.segments.minutes import SHIP_STRIDE
 from wakescope.segments.timelines import DAY_MIN, Timelines
@@ -47,6 +49,12 @@ class Bank:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @cached_property
+    def stamp(self) -> str:
+        """Changes with the data."""
+        sums = self.views.sum(1).float().cpu().numpy()
+        return fingerprint(self.keys, self.ships, sums, self.visits.hash_rows().sort().to_numpy())
 
     def of_ships(self) -> tuple[np.ndarray, np.ndarray]:
         """Each ship's first place, and how many it has."""

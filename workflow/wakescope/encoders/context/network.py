@@ -11,7 +11,6 @@ from torch import Tensor, nn
 from wakescope.segments.views import LEG_CHANNELS, LEG_MINUTES, MINUTE_CHANNELS, STEPS, Viewer, anchors
 from wakescope.tracks.ranges import expand
 
-NAME = "context"
 PATCH_STEPS = 4
 MINUTES_WIDTH, LEGS_WIDTH = 128, 48
 DESCRIPTION_WIDTH = 2 * MINUTES_WIDTH

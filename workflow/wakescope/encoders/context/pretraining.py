@@ -80,9 +80,25 @@ def pretrain(
 
     steps = min(encoder.settings["steps"], math.ceil(MOST_PASSES * len(bank) / (4 * PAIRS * HALF_VIEWS)))
     rates: list[tuple[nn.Module, float]] = [(objectives, LEARNING_RATE)]
-    history = train(objectives, loss, rates, steps, encoder.seed, device, mixed_precision, checkpoints)
+    history = train(
+        objectives,
+        loss,
+        rates,
+        steps,
+        encoder.seed,
+        device,
+        mixed_precision,
+        checkpoints and checkpoints.of(bank.stamp),
+    )
     fit_axes(encoder, bank)
     return history
+
+
+def untrained_like(encoder: ContextEncoder, bank: Bank) -> ContextEncoder:
+    """The same network with its first weights: the control."""
+    untrained = ContextEncoder(encoder.settings, encoder.seed)
+    fit_axes(untrained, bank)
+    return untrained
 
 
 @torch.no_grad()

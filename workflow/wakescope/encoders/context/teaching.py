@@ -4,7 +4,6 @@ from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
@@ -12,10 +11,13 @@ from torch.nn.functional import cross_entropy
 from wakescope.encoders.context.bank import Bank, spread
 from wakescope.encoders.context.loop import train
 from wakescope.encoders.context.network import DAY_SPAN_MIN, ContextEncoder
-from wakescope.encoders.resume import Checkpoints
+from wakescope.encoders.resume import Checkpoints, fingerprint
+from wakescope.segments.examples import window_weights
 
 BATCH, DAY_VIEWS = 64, 8
 HEAD_RATE = 0.004
+PENALTY = 50  # on the squared weights of the head, divided by the ships that it learns from
+ENCODER_RATES = {"probe": 0.0, "untrained": 0.0, "finetune": 0.0003, "scratch": 0.001}  # by stage
 SURROUNDINGS_WIDTH = 64
 FEWEST_STEPS, STEPS_PER_SHIP = 100, 0.5
 
@@ -38,8 +40,8 @@ class Head(nn.Module):
 
     def __init__(self, width: int, columns: int, classes: int) -> None:
         super().__init__()
-        self.motion = nn.Sequential(nn.Dropout(0.2), nn.Linear(width, classes))
-        nn.init.zeros_(self.motion[1].get_parameter("weight"))
+        self.motion = nn.Linear(width, classes)
+        nn.init.zeros_(self.motion.weight)
         self.surroundings = None
         if columns:
             hidden = nn.Linear(columns, SURROUNDINGS_WIDTH), nn.ReLU(), nn.Dropout(0.2)
@@ -78,11 +80,8 @@ def teach(
     classifier = ContextClassifier(encoder, lessons.surroundings.shape[1], classes)
     lessons = lessons.where(bank.around(lessons.mmsi, lessons.minute, DAY_SPAN_MIN)[1] > 0)
     first, count = bank.around(lessons.mmsi, lessons.minute, DAY_SPAN_MIN)
-    # A ship's windows are much alike, so a busy ship counts for less than their number.
-    ships, ship, windows = np.unique(lessons.mmsi, return_inverse=True, return_counts=True)
-    chance = 1 / np.sqrt(windows[ship])
-    if balance_classes:
-        chance /= np.bincount(lessons.labels, chance)[lessons.labels] ** BALANCE
+    chance = window_weights(lessons.mmsi, lessons.labels, balanced=balance_classes)
+    ships = len(np.unique(lessons.mmsi))
     so_far = chance.cumsum() / chance.sum()
     labels, surroundings = (torch.from_numpy(array).to(device) for array in (lessons.labels, lessons.surroundings))
 
@@ -91,11 +90,15 @@ def teach(
         day = first[drawn, None] + spread(count[drawn], DAY_VIEWS, random).astype(np.int64)
         with torch.set_grad_enabled(bool(encoder_rate)):
             embedding = encoder.summarise(encoder.describe(bank.take(day, random)).mean(1).float())
-        return cross_entropy(classifier.head(embedding, surroundings[drawn]).float(), labels[drawn])
+        logits = classifier.head(embedding, surroundings[drawn]).float()
+        return cross_entropy(logits, labels[drawn]) + PENALTY / ships * classifier.head.motion.weight.square().sum()
 
     encoder.eval()
-    rates: list[tuple[nn.Module, float]] = [(classifier.head, HEAD_RATE), *[(encoder, encoder_rate)] * bool(encoder_rate)]
-    steps = min(start.settings["teaching_steps"], max(FEWEST_STEPS, round(STEPS_PER_SHIP * len(ships))))
-    train(classifier, loss, rates, steps, start.seed, device, mixed_precision, checkpoints)
+    rates: list[tuple[nn.Module, float]] = [
+        (classifier.head, HEAD_RATE),
+        *[(encoder, encoder_rate)] * bool(encoder_rate),
+    ]
+    steps = min(start.settings["teaching_steps"], max(FEWEST_STEPS, round(STEPS_PER_SHIP * ships)))
+    data = fingerprint(bank.stamp, chance, *vars(lessons).values())
+    train(classifier, loss, rates, steps, start.seed, device, mixed_precision, checkpoints and checkpoints.of(data))
     return classifier
-BALANCE = 1.0

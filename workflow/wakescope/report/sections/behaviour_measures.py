@@ -8,6 +8,7 @@ from wakescope.report.sections.behaviour_figures import size_figure
 from wakescope.report.sections.behaviour_results import METHOD_TITLES, BehaviourResults
 
 REPRESENTATIONS = {
+    "context": "learnt from hours of motion alone, whatever the place or direction",
     "behaviour": "learnt from motion, place and neighbours alone",
     "learnt": "learnt from every feature, with calendar and ship type",
     "expert": "the time mean of every feature",

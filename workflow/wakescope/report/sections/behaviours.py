@@ -81,6 +81,11 @@ def _add_behaviours(section: Section, results: BehaviourResults) -> None:
         f"A behaviour is a cluster of similar segments of track, here by {METHOD_TITLES[results.map.method]} on the"
         f" '{results.map.representation}' embedding."
     )
+    if results.map.representation == "context":
+        section.text(
+            "That embedding holds how a ship moves over hours, and neither place nor direction. It is not made from a"
+            " segment's features, so SHAP cannot say which of them matter."
+        )
     section.table("behaviours", overview(results), "The behaviours, largest first. Speed and turning are medians.")
     section.heading("Cards")
     section.text(
@@ -152,7 +157,7 @@ def _add_explanations(section: Section, results: BehaviourResults, settings: Clu
             f"UMAP of '{name}' by each method's clusters (numbered; grey is noise) and by ship group.",
             folded=not is_named,
         )
-        if name not in ("behaviour", "learnt"):
+        if name not in ("context", "behaviour", "learnt"):
             continue
         caption = f"UMAP of '{name}' by each segment's features."
         section.figure(f"umap_features_{name}", behaviour_umaps.by_feature(members), caption, folded=True)

@@ -16,6 +16,7 @@ SHORT = NAMES | {
     "majority": "Majority class",
     "status_only": "Status only",
     "trees": "Boosted trees",
+    "context_trees": "Context trees",
     "untrained": "untrained",
     "scratch": "from scratch",
     "probe": "probe",
@@ -41,7 +42,8 @@ def encoders_section(
     chosen = "did best on validation data" if winner["stage"] else "comes first in the list of encoders"
     section.text(
         f"Budget: {budget}. Encoders and controls learnt from the same {verdict['train_segments']:,} segments of "
-        f"{verdict['train_vessels']:,} vessels. {SHORT[winner['name']]} {chosen} and makes the embeddings."
+        f"{verdict['train_vessels']:,} vessels. {SHORT[winner['name']]} {chosen}, and its embeddings are those that "
+        "the saved model searches."
     )
     for note in verdict["notes"]:
         section.text(note, warning=True)
@@ -72,6 +74,11 @@ def _add_scores(section: Section, tables: dict[str, pl.DataFrame], verdict: dict
         f"{MIN_BOOTSTRAP_VESSELS} vessels there is no interval. Validation scores run high, as choices were made on "
         "them."
     )
+    if "context" in summary["model"]:
+        section.text(
+            "Context and the context trees also read the ship's motion over the day around the segment, which the "
+            "other models do not. That never reaches into another part of the split."
+        )
     section.figure("scores", _scores(summary, metric), "Encoders (blue) and controls (orange); grey is validation.")
     for split in splits:
         rows = summary.filter(split=split)
@@ -200,7 +207,7 @@ def _models(pretrained: list[dict[str, Any]]) -> pl.DataFrame:
     return pl.DataFrame(
         {
             "Encoder": SHORT[run["blueprint"]["name"]],
-            **{title: run["blueprint"]["settings"][name] for title, name in sizes.items()},
+            **{title: run["blueprint"]["settings"].get(name) for title, name in sizes.items()},
             "Parameters": run["parameters"],
             "Pretraining epochs": len(run["history"]),
         }
@@ -213,8 +220,9 @@ def _losses(pretrained: list[dict[str, Any]]) -> Figure:
     for axis, run in zip(axes, pretrained, strict=True):
         history = pl.DataFrame(run["history"]).with_row_index("epoch", 1)
         axis.plot(history["epoch"], history["train_loss"], ".-", label="training")
-        axis.plot(history["epoch"], -history["validation"], ".-", label="validation")
+        if "validation" in history:
+            axis.plot(history["epoch"], -history["validation"], ".-", label="validation")
         axis.set(title=SHORT[run["blueprint"]["name"]], xlabel="Epoch", ylabel="Loss")
         axis.locator_params(axis="x", integer=True)
-    axes[0].legend()
+    axes[-1].legend()
     return figure
