@@ -7,7 +7,7 @@ import pytest
 from wakescope.evaluation.predictions import Run, load_predictions, save_predictions
 from wakescope.evaluation.runs import choose_winner
 from wakescope.evaluation.score_tables import HeldOut, class_notes, score_tables
-from wakescope.evaluation.verdict import pretraining_verdict, verdict
+from wakescope.evaluation.verdict import no_headline, pretraining_verdict, verdict
 from wakescope.report.sections.encoders import encoders_section
 from wakescope.segments.examples import Part
 
@@ -86,6 +86,26 @@ def test_an_encoder_that_is_better_on_test_data_does_not_replace_the_winner():
 def test_the_verdict_admits_what_the_test_data_cannot_show(segments, words):
     comparisons = tables_of(80, 50, part=PART.where(segments > ROWS))["comparisons"]
     assert words in " ".join(verdict(comparisons, "accuracy", 0.95))
+
+
+@pytest.mark.parametrize(
+    ("chosen", "words"),
+    [
+        (ROWS < 16, "only 4 vessels"),
+        (PART.labels == 0, "no group but cargo"),
+        ((PART.labels == 0) | (ROWS == 4), "only 1 segment of the group other"),
+    ],
+)
+def test_thin_test_data_gets_no_headline(chosen, words):
+    assert no_headline(PART, ["cargo", "other"]) == []
+    assert words in no_headline(PART.where(chosen), ["cargo", "other"])[0]
+
+
+def test_the_verdict_sets_motion_alone_against_the_stronger_trees():
+    motion = {"dae": ("finetune", 70), "trees": ("control", 50), "context_trees": ("control", 95)}
+    runs = {Run(model, "motion", stage, 100, 0): right_for(right) for model, (stage, right) in motion.items()}
+    last = verdict(tables_of(80, 50, runs)["comparisons"], "accuracy", 0.95)[-1]
+    assert "From motion alone the encoder scores 0.70 and context trees 0.95: context trees win" in last
 
 
 CURVE = {

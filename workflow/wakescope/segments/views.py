@@ -15,7 +15,6 @@ LEG_MINUTES = np.array([4, 16, 64])
 MINUTE_CHANNELS, LEG_CHANNELS = 16, 8
 MINUTE_VALUES = STEPS * MINUTE_CHANNELS
 VIEW_VALUES = MINUTE_VALUES + len(LEG_MINUTES) * STEPS * LEG_CHANNELS
-REACH_MIN = STEPS // 2 * int(LEG_MINUTES[-1])
 STRIDE_MIN = 5  # between the views that stand for a ship's time under way
 FASTEST_M_S = 20
 BATCH = 2048
@@ -35,7 +34,7 @@ def anchors(series: pl.DataFrame) -> pl.DataFrame:
 
 
 class Viewer:
-    """Gives the view from any minute of a minute series that is not empty."""
+    """Gives the view from any minute of a minute series."""
 
     def __init__(self, series: pl.DataFrame) -> None:
         self.windows = Windows(series)
@@ -46,8 +45,8 @@ class Viewer:
 
     def __call__(self, mmsi: np.ndarray, minute: np.ndarray) -> np.ndarray:
         """[minutes, VIEW_VALUES]. What is unknown is 0."""
-        views = np.empty((len(mmsi), VIEW_VALUES), np.float32)
-        for start in range(0, len(mmsi), BATCH):
+        views = np.zeros((len(mmsi), VIEW_VALUES), np.float32)
+        for start in range(0, len(mmsi) if len(self._clock) else 0, BATCH):
             part = slice(start, start + BATCH)
             for place, channels in (slice(MINUTE_VALUES), self._minutes), (slice(MINUTE_VALUES, None), self._legs):
                 stacked = np.stack(channels(mmsi[part], minute[part]), axis=-1, dtype=np.float32)

@@ -31,6 +31,10 @@ def _patches(channels: int, patch_width: int, width: int) -> nn.Sequential:
     )
 
 
+def _batches(items: np.ndarray, size: int) -> list[np.ndarray]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
 class Member(nn.Module):
     def __init__(self) -> None:
         super().__init__()
@@ -76,7 +80,7 @@ class ContextEncoder(nn.Module):
 
     @torch.no_grad()
     def fit_axes(self, means: Tensor) -> None:
-        """The embedding is the principal components of the members' standardised features, with a mean variance of 1."""
+        """The embedding is the standardised features' principal components, with a mean variance of 1."""
         features = self.eval()._features(means)
         self.centre, deviation = features.mean(0), features.std(0, correction=0)
         scale = deviation + 0.1 * deviation.mean() + 1e-6  # a unit that hardly ever fires is not blown up
@@ -109,19 +113,19 @@ class ContextEncoder(nn.Module):
         viewer, device = Viewer(series), self.centre.device
         anchor_mmsi, anchor_minute = anchors(series).select("mmsi", "minute").to_numpy().T
         keys = viewer.windows.keys_of(anchor_mmsi, anchor_minute)
-        start, end = (np.searchsorted(keys, viewer.windows.keys_of(mmsi[:, None], edge)) for edge in (first, last))
+        start, end = (np.searchsorted(keys, viewer.windows.keys_of(mmsi[:, None], edge)) for edge in (first, last + 1))
 
         def described(mmsi: np.ndarray, minute: np.ndarray) -> Tensor:
             return self.describe(torch.from_numpy(viewer(mmsi, minute)).to(device))
 
         embeddings, order = np.empty((*first.shape, self.width), np.float32), np.lexsort((middle, mmsi))
-        for some in np.split(order, range(MOMENTS_AT_ONCE, len(order), MOMENTS_AT_ONCE)):
+        for some in _batches(order, MOMENTS_AT_ONCE):
             # The edges cut the anchors into runs. Each run that is in a stretch is described and summed once.
             edges, at = np.unique([start[some], end[some]], return_inverse=True)
             covered = (np.bincount(at[0].ravel(), minlength=len(edges)) - np.bincount(at[1].ravel())).cumsum() > 0
             run, number = expand(np.diff(edges) * covered[:-1])
             sums = torch.zeros(len(edges), len(self.centre) // 2, dtype=torch.float64, device=device)
-            for part in np.split(np.arange(len(run)), range(VIEWS_AT_ONCE, len(run), VIEWS_AT_ONCE)):
+            for part in _batches(np.arange(len(run)), VIEWS_AT_ONCE):
                 rows = edges[run[part]] + number[part]
                 descriptions = described(anchor_mmsi[rows], anchor_minute[rows]).double()
                 sums.index_add_(0, torch.from_numpy(run[part] + 1).to(device), descriptions)
@@ -129,4 +133,4 @@ class ContextEncoder(nn.Module):
             total = (sums[at[1]] - sums[at[0]]).float() + described(mmsi[some], middle[some])[:, None]
             mean = total / torch.from_numpy(end[some] - start[some] + 1).to(device)[..., None]
             embeddings[some] = self.summarise(mean.flatten(0, 1)).unflatten(0, mean.shape[:2]).cpu().numpy()
-        return embeddings.reshape(len(mmsi), -1)
+        return embeddings.reshape(len(mmsi), first.shape[1] * self.width)

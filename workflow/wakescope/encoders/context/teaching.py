@@ -16,10 +16,10 @@ from wakescope.segments.examples import window_weights
 
 BATCH, DAY_VIEWS = 64, 8
 HEAD_RATE = 0.004
-PENALTY = 50  # on the squared weights of the head, divided by the ships that it learns from
-ENCODER_RATES = {"probe": 0.0, "untrained": 0.0, "finetune": 0.0003, "scratch": 0.001}  # by stage
+PENALTY = 40  # on the squared weights of the head, divided by the ships that it learns from
+ENCODER_RATES = {"probe": 0.0, "untrained": 0.0, "finetune": 0.0001, "scratch": 0.001}  # by stage
 SURROUNDINGS_WIDTH = 64
-FEWEST_STEPS, STEPS_PER_SHIP = 100, 0.5
+FEWEST_STEPS, STEPS_PER_SHIP = 250, 0.5
 
 
 @dataclass(frozen=True)
