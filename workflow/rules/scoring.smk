@@ -26,6 +26,7 @@ rule build_model:
         behaviours_encoder=expand(f"{RESULTS}/encoders/representations/{{name}}", name=clustering.candidates),
         winner=WINNER,
         clusters=rules.name_behaviours.output.behaviours,
+        classifiers=CLASSIFIERS_TARGET,
         noise=POSITION_NOISE,
         register=register,
     output:
