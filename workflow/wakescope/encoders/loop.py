@@ -36,7 +36,7 @@ def fit(
     config = network.config
     start = [tensor.numpy() for tensor in copy_weights(network).values()]
     key = fingerprint(asdict(config), training, train.device.type, train.rows, train.targets, *start)
-    fabric = open_fabric(train.device, training["mixed_precision"])
+    fabric = open_fabric(train.device, training["mixed_precision"] and train.device.type == "cuda")
     stepper = Stepper(network, fabric, training)
     saved, history = checkpoints.load(key)
     best = {name.removeprefix(BEST): tensor for name, tensor in saved.items() if name.startswith(BEST)}
@@ -49,7 +49,7 @@ def fit(
             break
         random = np.random.default_rng([config.seed, epoch])
         order = shuffled_batches(len(train), config.settings["batch_size"], training["min_epoch_steps"], random)
-        order = order[: int(min(steps_left, len(order)))]
+        order = order[: int(min(steps_left, training["max_epoch_steps"] or len(order)))]
         torch.manual_seed(random.integers(2**62))
         loss = run_epoch(stepper, train.hold(), order)
         with fabric.autocast():
