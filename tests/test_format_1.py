@@ -47,6 +47,7 @@ def test_the_model_gives_new_traffic_the_scores_that_it_gave(results, tmp_path):
     model, before = Model(results / "model"), Scores.load(results / "scored")
     now = score(model, results / "simulated/new")
     assert now.model == before.model
+    assert now.vessels["declared_type"].count() and not now.vessels["predicted_type"].count()
     assert {"pottering", "transit"} <= set(before.segments["behaviour"])
     for table, expected in ((now.segments, before.segments), (now.voyages, before.voyages)):
         assert_frame_equal(table.select(expected.columns), expected, rel_tol=1e-3, abs_tol=1e-3)

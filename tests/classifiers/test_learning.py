@@ -98,7 +98,7 @@ def test_with_labels_drawn_by_lot_every_model_is_at_chance_and_says_so(tmp_path)
 
 
 def test_an_embedding_that_holds_the_answer_is_used(tmp_path):
-    def embed(mmsi, minute):
+    def embed(mmsi, first, last):
         return np.repeat((mmsi % 4 < 2)[:, None], 8, axis=1) + np.random.default_rng(0).normal(0, 0.1, (len(mmsi), 8))
 
     learnt = learnt_from(

@@ -122,6 +122,18 @@ def test_declared_types_and_status_do_not_reach_the_classifier(model, reports, u
     assert voyages["declared_probability"].mean() < usual.voyages["declared_probability"].mean() - 0.1
 
 
+def test_every_ship_gets_a_type_which_its_declaration_does_not_change(model, reports, usual, tmp_path):
+    vessels = usual.vessels
+    assert not vessels["predicted_type"].has_nulls() and vessels.height >= usual.segments["mmsi"].n_unique()
+    assert (vessels["predicted_type"] == vessels["declared_type"]).mean() > 0.6
+    all_tugs = score_table(model, reports.with_columns(pl.lit("Tug").alias("Ship type")), tmp_path)
+    assert set(all_tugs.vessels["declared_type"]) == {"tug"}
+    assert all_tugs.vessels["predicted_type"].equals(vessels["predicted_type"])
+    all_tugs.save(tmp_path / "out")
+    assert Scores.load(tmp_path / "out").vessels.equals(all_tugs.vessels)
+    assert {"predictions.parquet", "hours_cargo.tif"} <= {file.name for file in tmp_path.glob("out/classifiers/*/*")}
+
+
 def test_a_ship_new_to_the_model_takes_its_type_from_the_runs_register_or_a_given_one(model, run, reports, tmp_path):
     listed = pl.read_csv(run / "simulated/register.csv").join(pl.read_parquet(run / "vessels.parquet"), "mmsi", "anti")
     yacht = listed.filter(ship_type=36)["mmsi"][0]

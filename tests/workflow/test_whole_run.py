@@ -22,6 +22,10 @@ PROMISED_COLUMNS = {
     "stops.parquet": "mmsi start end lon lat",
     "segments.parquet": "segment_id traj_id mmsi start end ship_group split",
     "encoders/scores.parquet": "model feature_set stage seed split accuracy macro_f1",
+    "classifiers/ship_type/predictions.parquet": "mmsi start end label probability",
+    "classifiers/ship_type/vessels.parquet": "mmsi label probability",
+    "classifiers/ship_type/scores.parquet": "model unit macro_f1 macro_f1_low macro_f1_high",
+    "scored/vessels.parquet": "mmsi declared_type predicted_type probability",
     "embeddings/*.parquet": "segment_id embedding",
     "clusters/assignments.parquet": "segment_id representation method cluster",
     "clusters/metrics.parquet": "representation method clusters noise_share dbcv conductance modularity",
@@ -55,7 +59,7 @@ def test_the_audit_ends_at_the_rows_in_the_tables(results):
 def test_the_report_has_every_section_and_says_simulated(results):
     page = (results / "report.html").read_text(encoding="utf-8")
     sections = re.findall(r'<section id="(\w+)"', page)
-    expected = ["quality", "traffic", "encounters", "encoders", "behaviours", "scoring", "labels", "run"]
+    expected = ["quality", "traffic", "encounters", "encoders", "classifiers", "behaviours", "scoring", "labels", "run"]
     assert [name for name in sections if name in expected] == expected
     captions = re.findall(r"<figcaption>(.*?)</figcaption>", page, flags=re.DOTALL)
     assert len(captions) > 10

@@ -1,9 +1,21 @@
 # Classifiers of ship type and of the user's own labels.
 
 from wakescope.settings.classifiers import SHIP_TYPE
+from wakescope.storage.tables import read_table
 
 CLASSIFIERS = {SHIP_TYPE: None, **settings.classifiers} if settings.ais else {}
 CLASSIFIERS_TARGET = [f"{RESULTS}/classifiers/{name}" for name in CLASSIFIERS]
+
+# `context` learns by comparing ships. A small fleet teaches it little, and may have no segments to train it on.
+FEWEST_SHIPS_FOR_ENCODER = 100
+
+
+def encoder_and_timelines(wildcards):
+    """The pretrained `context`, which has seen no label."""
+    if not CONTEXT_SEEDS or read_table(checkpoints.map_days.get().output.ships).height < FEWEST_SHIPS_FOR_ENCODER:
+        return {}
+    timelines = {name: TIMELINES[name](wildcards) for name in ("tracks", "stops")}
+    return {"encoder": CONTEXT_PRETRAINED.format(seed=settings.seed), **timelines}
 
 
 def label_table(wildcards):
@@ -13,6 +25,7 @@ def label_table(wildcards):
 
 rule fit_classifier:
     input:
+        unpack(encoder_and_timelines),
         labels=label_table,
         positions=daily("positions"),
         vessels=f"{RESULTS}/vessels.parquet",

@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from wakescope.classifiers.classifier import DEFAULT, Classifier
-from wakescope.classifiers.examples import Embed, Examples, day_examples, report_examples
+from wakescope.classifiers.embedding import Embed
+from wakescope.classifiers.examples import Examples, day_examples, report_examples
 from wakescope.classifiers.reports import ShipParts
 from wakescope.classifiers.stretches import HOURS, grid_over, hours_by_cell, hours_by_day, join_spans, with_spans
 from wakescope.features.density import DensityGrid
@@ -48,8 +49,6 @@ class Predictions:
 
 
 def apply_classifier(classifier: Classifier, parts: ShipParts, embed: Embed | None) -> Predictions:
-    embed = embed if classifier.reads_embedding else None
-
     def label(spans: pl.DataFrame) -> pl.DataFrame:
         spans = spans.with_columns(NO_ANSWER["label"].alias("label"))
         answers = (answered(classifier, examples) for examples in all_examples(spans, classifier.whole_ships, embed))

@@ -14,6 +14,7 @@ from wakescope.classifiers.places import Places
 from wakescope.storage.records import read_record, write_record
 
 DEFAULT, MAJORITY = "default", "majority"
+MAIN_AXES = 32  # of the embedding, whose axes come in order of their variance
 RECORD, ARRAYS = "classifier.json", "classifier.safetensors"
 
 
@@ -25,10 +26,6 @@ class Classifier:
     places: Places
     models: dict[str, Arrays]
     blend: Blend
-
-    @property
-    def reads_embedding(self) -> bool:
-        return "linear_on_embedding" in self.models
 
     def predict(self, examples: Examples) -> dict[str, np.ndarray]:
         """Each model's log probabilities: a row for each ship if the labels are for whole ships, else each example."""
@@ -69,7 +66,8 @@ class Classifier:
 
 
 def model_inputs(examples: Examples, place: np.ndarray) -> Arrays:
-    return {"motion": examples.motion, "position": examples.position, "embedding": examples.embedding, "place": place}
+    embedded = {"embedding": examples.embedding, "main_axes": examples.embedding[:, :MAIN_AXES]}
+    return {"motion": examples.motion, "position": examples.position, "place": place} | embedded
 
 
 def evidence_of(models: dict[str, Arrays], inputs: Arrays, labels: int) -> np.ndarray:

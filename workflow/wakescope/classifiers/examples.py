@@ -3,7 +3,7 @@
 It holds no MMSI, name, size, status or declared type.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Self
@@ -12,13 +12,13 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from wakescope.classifiers.embedding import Embed
 from wakescope.classifiers.places import visited_cells
 from wakescope.geo.earth import earth_centred
 from wakescope.segments.context_statistics import context_statistics
 
-Embed = Callable[[np.ndarray, np.ndarray], np.ndarray]  # from mmsi and minute; NaN where it has nothing to read
 MOMENTS_UNDER_WAY, MOMENTS_AT_REST = 16, 3
-EMBEDDED_MOMENTS = 6
+BLOCK_MIN = 10  # the reports of a block share one embedding, which takes in the blocks on either side
 SPEED_QUANTILES = (0.1, 0.25, 0.5, 0.75, 0.9, 0.98)
 MOST_DAYS = 30
 DAY = pl.col("timestamp").dt.date().alias("day")
@@ -55,7 +55,10 @@ def report_examples(series: pl.DataFrame, rows: pl.DataFrame, embed: Embed | Non
     """`rows` are some of the series' own."""
     mmsi, minute = rows["mmsi"].to_numpy(), rows["minute"].to_numpy()
     series = series.filter(pl.col("mmsi").is_between(mmsi[0], mmsi[-1]))
-    embedding = embed(mmsi, minute) if embed else np.empty((rows.height, 0), np.float32)
+    embedding = np.empty((rows.height, 0), np.float32)
+    if embed:
+        blocks, block = np.unique([mmsi, (minute // BLOCK_MIN).astype(np.int64)], axis=1, return_inverse=True)
+        embedding = embed(blocks[0], (blocks[1] - 1) * BLOCK_MIN, (blocks[1] + 2) * BLOCK_MIN)[block]
     visits = visited_cells(rows.with_row_index("example"))
     return Examples(rows, context_statistics(series, mmsi, minute), _position(rows), embedding, visits)
 
@@ -63,7 +66,9 @@ def report_examples(series: pl.DataFrame, rows: pl.DataFrame, embed: Embed | Non
 def day_examples(series: pl.DataFrame, embed: Embed | None, most_days: int = MOST_DAYS) -> Examples:
     """Up to `most_days` of each ship, evenly spread: days under way if it has any. `series` has a `label` column."""
     speeds = (pl.col("speed").filter("moving").quantile(share).alias(f"speed_{share}") for share in SPEED_QUANTILES)
-    days = series.group_by("mmsi", DAY, maintain_order=True).agg(pl.first("label"), *speeds, under_way=pl.sum("moving"))
+    days = series.group_by("mmsi", DAY, maintain_order=True).agg(
+        pl.first("label"), *speeds, under_way=pl.sum("moving"), first=pl.min("minute"), last=pl.max("minute")
+    )
     sailed = pl.col("under_way") >= pl.col("under_way").max().over("mmsi").clip(upper_bound=10)
     days = days.filter(sailed).filter(evenly(pl.lit(most_days), "mmsi")).with_row_index("example")
     points = series.with_columns(DAY).join(
@@ -76,8 +81,7 @@ def day_examples(series: pl.DataFrame, embed: Embed | None, most_days: int = MOS
     motion = np.hstack([_means(statistics, moments), days.select("^speed_.*$", "under_way").cast(pl.Float32)])
     embedding = np.empty((days.height, 0), np.float32)
     if embed:
-        few = moments.filter(evenly(pl.when("moving").then(EMBEDDED_MOMENTS).otherwise(1), "example"))
-        embedding = _means(embed(few["mmsi"].to_numpy(), few["minute"].to_numpy()), few)
+        embedding = embed(*days.select("mmsi", "first", "last").cast(pl.Int64).to_numpy().T)
     rows = days.select("mmsi", "label", "under_way")
     return Examples(rows, motion, _means(_position(moments), moments), embedding, visited_cells(points))
 

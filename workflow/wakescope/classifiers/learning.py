@@ -8,7 +8,8 @@ import polars as pl
 
 from wakescope.classifiers.applying import NO_ANSWER, Predictions, all_examples, answered, on_spans, units
 from wakescope.classifiers.classifier import DEFAULT
-from wakescope.classifiers.examples import MOST_DAYS, Embed, Examples, day_examples, evenly, report_examples
+from wakescope.classifiers.embedding import Embed
+from wakescope.classifiers.examples import MOST_DAYS, Examples, day_examples, evenly, report_examples
 from wakescope.classifiers.label_tables import Labels
 from wakescope.classifiers.matching import FEWEST_SHIPS_OF_A_TYPE, fault_sentences, matched, with_labels
 from wakescope.classifiers.reports import ShipParts

@@ -20,6 +20,7 @@ class Model:
     inputs: tuple[str, ...]
     fit: Callable[[np.ndarray, np.ndarray, np.ndarray, int], Arrays]
     apply: Callable[[Arrays, np.ndarray], np.ndarray]
+    on_ranks: bool = False  # for a model that a column's scale and outliers would mislead
 
     def fitted(self, inputs: Arrays, truth: np.ndarray, seed: int) -> Arrays:
         """Empty if there is only one label to learn."""
@@ -27,12 +28,17 @@ class Model:
         if len(taught) < 2:
             return {}
         weights = np.bincount(truth)[truth] ** -0.5  # halfway to equal labels; the blend restores the true odds
-        return self.fit(self._columns(inputs), truth, weights / weights.mean(), seed) | {"taught": taught}
+        columns, arrays = self._columns(inputs), {"taught": taught}
+        if self.on_ranks:
+            arrays["edges"] = _edges(columns)
+            columns = _ranks(arrays["edges"], columns)
+        return arrays | self.fit(columns, truth, weights / weights.mean(), seed)
 
     def log_probabilities(self, arrays: Arrays, inputs: Arrays, labels: int) -> np.ndarray:
         found = np.full((len(inputs["motion"]), labels), LEAST_LOG_PROBABILITY, np.float32)
         if arrays:
-            found[:, arrays["taught"]] = self.apply(arrays, self._columns(inputs)).clip(LEAST_LOG_PROBABILITY)
+            columns = _ranks(arrays["edges"], self._columns(inputs)) if self.on_ranks else self._columns(inputs)
+            found[:, arrays["taught"]] = self.apply(arrays, columns).clip(LEAST_LOG_PROBABILITY)
         return found
 
     def _columns(self, inputs: Arrays) -> np.ndarray:
@@ -49,32 +55,28 @@ def _apply_trees(arrays: Arrays, inputs: np.ndarray) -> np.ndarray:
 
 
 def _fit_random_trees(inputs: np.ndarray, truth: np.ndarray, weights: np.ndarray, seed: int) -> Arrays:
-    """Extremely randomised trees. They draw a threshold between a column's extremes, so they get its ranks."""
-    from sklearn.ensemble import ExtraTreesClassifier
+    from sklearn.ensemble import ExtraTreesClassifier  # scoring must not pay for this import
 
-    edges, leaf = _edges(inputs), 1 + len(truth) // 3000
+    leaf = 1 + len(truth) // 3000
     fitted = ExtraTreesClassifier(RANDOM_TREES, min_samples_leaf=leaf, max_features=0.12, random_state=seed)
-    trees = [tree.tree_ for tree in fitted.fit(np.asfortranarray(_ranks(edges, inputs)), truth, weights).estimators_]
-    return vars(Forest.of(trees, [tree.value[:, 0] for tree in trees])) | {"edges": edges}
+    trees = [tree.tree_ for tree in fitted.fit(np.asfortranarray(inputs), truth, weights).estimators_]
+    return vars(Forest.of(trees, [tree.value[:, 0] for tree in trees]))
 
 
 def _apply_random_trees(arrays: Arrays, inputs: np.ndarray) -> np.ndarray:
-    votes = Forest.among(arrays).predict(_ranks(arrays["edges"], inputs))
-    return log_softmax(np.log(votes + LEAST_VOTE), axis=1)
+    return log_softmax(np.log(Forest.among(arrays).predict(inputs) + LEAST_VOTE), axis=1)
 
 
 def _fit_linear(inputs: np.ndarray, truth: np.ndarray, weights: np.ndarray, seed: int) -> Arrays:
-    """Logistic regression on each column's rank."""
-    from sklearn.linear_model import LogisticRegression  # scoring must not pay for this import
+    from sklearn.linear_model import LogisticRegression
 
-    edges = _edges(inputs)
-    fitted = LogisticRegression(C=0.02, tol=1e-3, max_iter=300).fit(_ranks(edges, inputs), truth, weights)
+    fitted = LogisticRegression(C=0.02, tol=1e-3, max_iter=300).fit(np.nan_to_num(inputs), truth, weights)
     missing = ((truth.max() + 1 - len(fitted.coef_), 0), (0, 0))  # of two labels, only the second has a row
-    return {"edges": edges, "slopes": np.pad(fitted.coef_, missing), "offsets": np.pad(fitted.intercept_, missing[0])}
+    return {"slopes": np.pad(fitted.coef_, missing), "offsets": np.pad(fitted.intercept_, missing[0])}
 
 
 def _apply_linear(arrays: Arrays, inputs: np.ndarray) -> np.ndarray:
-    return log_softmax(_ranks(arrays["edges"], inputs) @ arrays["slopes"].T + arrays["offsets"], axis=1)
+    return log_softmax(np.nan_to_num(inputs) @ arrays["slopes"].T + arrays["offsets"], axis=1)
 
 
 def _edges(inputs: np.ndarray) -> np.ndarray:
@@ -95,7 +97,7 @@ CONTROL = "context_trees"
 MODELS = {
     CONTROL: Model(("motion",), _fit_trees, _apply_trees),
     "trees_with_place": Model(("motion", "position", "place"), _fit_trees, _apply_trees),
-    "random_trees": Model(("motion", "position", "place"), _fit_random_trees, _apply_random_trees),
+    "random_trees": Model(("motion", "position", "place"), _fit_random_trees, _apply_random_trees, on_ranks=True),
     "linear_on_embedding": Model(("embedding",), _fit_linear, _apply_linear),
-    "linear_on_all": Model(("motion", "position", "place", "embedding"), _fit_linear, _apply_linear),
+    "linear_on_all": Model(("motion", "position", "place", "main_axes"), _fit_linear, _apply_linear, on_ranks=True),
 }

@@ -30,7 +30,7 @@ class ShipParts:
         self._files = []
         for folder in split_by_part(rows, self.ships, scratch / "reports"):
             self._files.append(folder.with_suffix(".series"))
-            series = report_series(pl.read_parquet(sorted(folder.iterdir()), glob=False, hive_partitioning=False))
+            series = report_series(read_part(folder))
             series.write_parquet(self._files[-1], compression="lz4")
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
@@ -43,6 +43,10 @@ def split_by_part(rows: pl.LazyFrame, ships: pl.DataFrame, folder: Path) -> list
         pl.PartitionBy(folder, key="part", include_key=False), compression="lz4", mkdir=True
     )
     return [folder / f"part={part}" for part in ships["part"].unique().sort()]
+
+
+def read_part(folder: Path) -> pl.DataFrame:
+    return pl.read_parquet(sorted(folder.iterdir()), glob=False, hive_partitioning=False)
 
 
 def one_a_minute(positions: pl.DataFrame) -> pl.DataFrame:

@@ -1,40 +1,44 @@
 """A model's classifiers, applied to new traffic."""
 
 import shutil
+from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import polars as pl
 
 from wakescope.classifiers.applying import NO_ANSWER, Predictions, apply_classifier
-from wakescope.classifiers.classifier import ARRAYS, RECORD, Classifier
+from wakescope.classifiers.classifier import RECORD, Classifier
+from wakescope.classifiers.embedding import ENCODER, MinuteParts
 from wakescope.classifiers.reports import ShipParts
+from wakescope.encoders.context.saved import load_context
 from wakescope.scoring.manifest import has_part
+from wakescope.scoring.scores import CLASSIFIERS
+from wakescope.segments.timelines import Timelines
 from wakescope.settings.classifiers import SHIP_TYPE
 from wakescope.ship_types.codes import ship_type_name, type_name
-
-FOLDER = "classifiers"
 
 
 def copy_classifiers(taught: list[str], model: Path) -> None:
     """`taught` are a run's folders. One that had too little to learn from holds no classifier."""
     for folder in (Path(name) for name in taught if Path(name, RECORD).exists()):
-        (model / FOLDER / folder.name).mkdir(parents=True)
-        for file in (RECORD, ARRAYS):
-            shutil.copy(folder / file, model / FOLDER / folder.name)
+        results = shutil.ignore_patterns(".*", "*.parquet", "*.tif", "summary.json")
+        shutil.copytree(folder, model / CLASSIFIERS / folder.name, ignore=results)
 
 
-def load_classifiers(model: Path) -> dict[str, Classifier]:
-    folders = (folder for folder in sorted(model.glob(f"{FOLDER}/*")) if has_part(model, f"{FOLDER}/{folder.name}"))
-    return {folder.name: Classifier.load(folder) for folder in folders}
-
-
-def classify(classifiers: dict[str, Classifier], positions: pl.DataFrame) -> dict[str, Predictions]:
-    if not classifiers:
+def classify(model: Path, positions: pl.DataFrame, timelines: Timelines, scratch: Path) -> dict[str, Predictions]:
+    folders = [
+        folder for folder in sorted(model.glob(f"{CLASSIFIERS}/*")) if has_part(model, f"{CLASSIFIERS}/{folder.name}")
+    ]
+    if not folders:
         return {}
-    with TemporaryDirectory() as scratch:
-        parts = ShipParts([positions], Path(scratch))
-        return {name: apply_classifier(classifier, parts, None) for name, classifier in classifiers.items()}
+    parts = ShipParts([positions], scratch)
+    minutes = cache(lambda: MinuteParts(timelines, parts, scratch))
+    predictions = {}
+    for folder in folders:
+        has_encoder = has_part(model, f"{CLASSIFIERS}/{folder.name}/{ENCODER}")
+        embed = minutes().embedder(load_context(folder / ENCODER)) if has_encoder else None
+        predictions[folder.name] = apply_classifier(Classifier.load(folder), parts, embed)
+    return predictions
 
 
 def vessel_types(vessels: pl.DataFrame, predictions: dict[str, Predictions]) -> pl.DataFrame:

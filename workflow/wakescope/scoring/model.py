@@ -7,11 +7,9 @@ from typing import TYPE_CHECKING
 import polars as pl
 from pydantic import ValidationError
 
-from wakescope.classifiers.classifier import Classifier
 from wakescope.clusters.behaviour_map import BehaviourMap
 from wakescope.errors import InputError
 from wakescope.maps.shapes import Shapes
-from wakescope.scoring.classifying import load_classifiers
 from wakescope.scoring.manifest import check_manifest
 from wakescope.settings.scoring import SavedSettings
 from wakescope.storage.records import read_record, record_version
@@ -46,10 +44,6 @@ class Model:
     @cached_property
     def behaviours(self) -> BehaviourMap:
         return BehaviourMap.load(self.folder / "behaviours")
-
-    @cached_property
-    def classifiers(self) -> dict[str, Classifier]:
-        return load_classifiers(self.folder)
 
     @cached_property
     def shapes(self) -> Shapes:

@@ -25,9 +25,11 @@ from wakescope.features.store import SegmentStore
 from wakescope.jobs import progress
 from wakescope.maps.grids import Grids
 from wakescope.maps.shapes import Shapes
+from wakescope.scoring.classifying import classify, vessel_types
 from wakescope.scoring.description import FEATURE_SET, archive_rows, describe
 from wakescope.scoring.detectors import Detectors, Sample
 from wakescope.scoring.manifest import has_part
+from wakescope.scoring.scores import Scores
 from wakescope.segments.cutting import SegmentCutter, Segments
 from wakescope.segments.timelines import Timelines
 from wakescope.settings.scoring import SavedSettings
@@ -46,7 +48,7 @@ def _load_encoder(folder: Path) -> Network | ContextEncoder:
 
 class Pipeline:
     def __init__(self, folder: Path, settings: SavedSettings, shapes: Shapes, behaviours: BehaviourMap) -> None:
-        self.settings, self.shapes, self.behaviours = settings, shapes, behaviours
+        self.folder, self.settings, self.shapes, self.behaviours = folder, settings, shapes, behaviours
         self.vessels = read_table(folder / "vessels.parquet")
         self.grids, self.density = Grids.load(folder / "grids"), Density.load(folder / "density")
         self.scaler = Scaler.load(folder / "scaler.json", format_1_step_s=settings.tracks.step_s)
@@ -65,8 +67,8 @@ class Pipeline:
             *(pl.coalesce(f"{name}_saved", name).alias(name) for name in SIZES),
         ).with_columns(ship_group=ship_group(pl.col("ship_type")))
 
-    def score(self, positions: pl.DataFrame, vessels: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
-        """The segments, the voyages and the audit. Each stage waits on disk: a busy day is gigabytes."""
+    def score(self, positions: pl.DataFrame, vessels: pl.DataFrame, fingerprint: str) -> Scores:
+        """Each stage waits on disk: a busy day is gigabytes."""
         shape = self.settings.features.segments.shape(self.scaler.step_s)
         cutter = SegmentCutter(self.scaler.origin, shape, self.settings.features)
         with TemporaryDirectory() as scratch:
@@ -80,7 +82,9 @@ class Pipeline:
                     f"ship is under way there for {shape.min_steps * shape.step_s} s."
                 )
             segments, voyages = self.detectors.score(chain([first], samples))
-        return segments, voyages, pl.concat([audit, cutter.audit()])
+            predictions = classify(self.folder, positions, timelines, Path(scratch))
+        audit = pl.concat([audit, cutter.audit()])
+        return Scores(segments, voyages, audit, fingerprint, vessel_types(vessels, predictions), predictions)
 
     def _tracks(self, positions: pl.DataFrame, folder: Path) -> tuple[Days, Days, pl.DataFrame]:
         runs = (

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,6 @@ from pydantic import ValidationError
 from wakescope.ais.faults import MissingColumns, NoTrafficInArea
 from wakescope.ais.read import read_traffic
 from wakescope.errors import InputError
-from wakescope.scoring.classifying import classify, vessel_types
 from wakescope.scoring.model import Model
 from wakescope.scoring.scores import Scores
 from wakescope.settings.ais import AisSource
@@ -56,11 +56,8 @@ def score_sources(model: Model, sources: list[AisSource], register: Path | None 
         ) from None
     except InputError as error:  # the reader names the setting that training files come from
         raise type(error)(re.sub(r"^Setting `ais(\.\d+\.files)?`", "Nothing to score", str(error))) from None
-    vessels = model.pipeline.vessel_facts(traffic.vessels)
-    segments, voyages, audit = model.pipeline.score(traffic.positions, vessels)
-    predictions = classify(model.classifiers, traffic.positions)
-    audit = pl.concat([traffic.audit, audit])
-    return Scores(segments, voyages, audit, model.fingerprint, vessel_types(vessels, predictions), predictions)
+    scores = model.pipeline.score(traffic.positions, model.pipeline.vessel_facts(traffic.vessels), model.fingerprint)
+    return replace(scores, audit=pl.concat([traffic.audit, scores.audit]))
 
 
 def _as_in_training(model: Model, given: dict[str, Any]) -> dict[str, Any]:

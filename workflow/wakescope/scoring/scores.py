@@ -9,14 +9,13 @@ import polars as pl
 from wakescope.classifiers.applying import Predictions
 from wakescope.errors import InputError
 from wakescope.exports.geotiff import write_hours
-from wakescope.scoring.classifying import FOLDER
 from wakescope.storage.atomic import atomic_file
 from wakescope.storage.records import read_record, write_record
 from wakescope.storage.tables import read_table, write_table
 
 RECORD = "scores.json"
 TABLES = ("segments", "voyages", "audit")
-VESSELS = "vessels.parquet"
+VESSELS, CLASSIFIERS = "vessels.parquet", "classifiers"
 CLASSIFIED = ("predictions.parquet", VESSELS, "hours.parquet", "hours_by_place.parquet", "hours_*.tif")
 
 
@@ -48,11 +47,11 @@ class Scores:
             write_table(self.vessels, folder / VESSELS)
         if self.classifiers is None:
             return
-        for earlier in [file for name in CLASSIFIED for file in folder.glob(f"{FOLDER}/*/{name}")]:
+        for earlier in [file for name in CLASSIFIED for file in folder.glob(f"{CLASSIFIERS}/*/{name}")]:
             earlier.unlink()
         for name, predictions in self.classifiers.items():
-            predictions.save(folder / FOLDER / name)
-            write_hours(predictions.cells, predictions.grid, folder / FOLDER / name)
+            predictions.save(folder / CLASSIFIERS / name)
+            write_hours(predictions.cells, predictions.grid, folder / CLASSIFIERS / name)
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
@@ -71,7 +70,7 @@ def check_out_folder(folder: Path) -> None:
     """A run's own results have files of the same names as ours."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Give `--out` a folder.")
-    ours = [*(f"{name}.parquet" for name in TABLES), VESSELS, FOLDER, "voyages.csv", "report.html", RECORD]
+    ours = [*(f"{name}.parquet" for name in TABLES), VESSELS, CLASSIFIERS, "voyages.csv", "report.html", RECORD]
     if not _holds_scores(folder) and (taken := [name for name in ours if (folder / name).exists()]):
         raise InputError(
             f"{folder} already holds {taken[0]}, which scoring did not write. Give `--out` another folder."

@@ -40,6 +40,11 @@ class Timelines:
         days = [{day: scan_table(path) for day, path in files.items()} for files in (tracks, stops)]
         return cls(days[0], days[1], scan_table(split).collect() if split else None)
 
+    def days(self) -> Iterator[pl.DataFrame]:
+        """Each day's series of all ships."""
+        for day in self._tracks:
+            yield minute_series(*self._read(day)).filter((pl.col("minute") // DAY_MIN).cast(pl.Date) == day)
+
     def around(self, moments: pl.DataFrame) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
         """Some of the moments (mmsi, minute), each with its `place` among all, and the series that is their context."""
         moments = moments.with_row_index("place").with_columns(day=(pl.col("minute") // DAY_MIN).cast(pl.Date))
