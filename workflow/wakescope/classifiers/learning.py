@@ -89,7 +89,7 @@ def learn(labels: Labels, parts: ShipParts, embed: Embed | None, seed: int) -> L
             if classifier is not taught.final:
                 counted.append(outcomes(units(some, labels.whole_ships), stated, classifier.labels))
             said = answered(classifier, some, stated[DEFAULT])
-            is_needed = pl.col("mmsi").is_in(taught.ships.filter("is_needed")["mmsi"].implode())
+            is_needed = pl.col("mmsi").is_in(taught.needed_ships.implode())
             found.append(said.filter(~is_needed))
             if (needed := some.rows.select(is_needed).to_series().to_numpy()).any():
                 found.append(answered(taught.final, some.take(needed)))

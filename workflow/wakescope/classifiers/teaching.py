@@ -24,6 +24,11 @@ class Taught:
     # mmsi, fold, and `is_needed`: the other folds lack one of its labels, so only the final classifier can know it.
     ships: pl.DataFrame
 
+    @property
+    def needed_ships(self) -> pl.Series:
+        """Those without which a classifier would label them badly. Of a handful, that is every one."""
+        return self.ships.filter(pl.col("is_needed") | (pl.len() < FOLDS))["mmsi"]
+
     def by_fold(self, examples: Examples) -> Iterator[tuple[Classifier, Examples]]:
         """Each example with a classifier that was not taught its ship, as far as there is one."""
         fold = examples.rows.join(self.ships, "mmsi", "left", maintain_order="left")["fold"].fill_null(NO_FOLD)
