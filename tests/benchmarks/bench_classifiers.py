@@ -67,7 +67,7 @@ def show_shuffled(run):
         both = given.join(predicted, "label", "left").fill_null(0)
         one, other = (both[name].to_numpy() / given["count"].sum() for name in ("count", "count_right"))
         mean, low, high = bootstrap.interval(scores["macro_f1"] - (2 * one * other / (one + other)).mean(), CONFIDENCE)
-        show(f"    {model} ({low:.3f} to {high:.3f})", mean, at_most=0.03)
+        show(f"    {model}: {mean:.3f}, with an interval up to {high:.3f} and from", low, at_most=0)
 
 
 def bench_us(data, scratch):
