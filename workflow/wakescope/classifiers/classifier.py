@@ -67,12 +67,7 @@ class Classifier:
 
 def model_inputs(examples: Examples, place: np.ndarray) -> Arrays:
     embedded = {"embedding": examples.embedding, "main_axes": examples.embedding[:, :MAIN_AXES]}
-    return {
-        "motion": examples.motion,
-        "position": examples.position,
-        "reporting": examples.reporting,
-        "place": place,
-    } | embedded
+    return {"motion": examples.motion, "position": examples.position, "place": place} | embedded
 
 
 def evidence_of(models: dict[str, Arrays], inputs: Arrays, labels: int) -> np.ndarray:

@@ -29,7 +29,6 @@ class Examples:
     rows: pl.DataFrame  # sorted by mmsi
     motion: np.ndarray
     position: np.ndarray
-    reporting: np.ndarray  # no columns for a report
     embedding: np.ndarray  # no columns without an encoder
     visits: pl.DataFrame  # see `visited_cells`
 
@@ -39,17 +38,16 @@ class Examples:
         visits = (
             part.visits.with_columns(pl.col("example") + first) for part, first in zip(parts, firsts, strict=False)
         )
-        motion, position, reporting, embedding = (
-            np.vstack([getattr(part, name) for part in parts])
-            for name in ("motion", "position", "reporting", "embedding")
+        motion, position, embedding = (
+            np.vstack([getattr(part, name) for part in parts]) for name in ("motion", "position", "embedding")
         )
-        return cls(pl.concat(part.rows for part in parts), motion, position, reporting, embedding, pl.concat(visits))
+        return cls(pl.concat(part.rows for part in parts), motion, position, embedding, pl.concat(visits))
 
     def take(self, chosen: np.ndarray) -> Self:
         """`chosen` is true or false for each."""
         visits = self.visits.filter(chosen[self.visits["example"].to_numpy()])
         visits = visits.with_columns(example=(chosen.cumsum() - 1).astype(np.uint32)[visits["example"].to_numpy()])
-        arrays = self.motion[chosen], self.position[chosen], self.reporting[chosen], self.embedding[chosen]
+        arrays = self.motion[chosen], self.position[chosen], self.embedding[chosen]
         return type(self)(self.rows.filter(chosen), *arrays, visits)
 
 
@@ -57,12 +55,12 @@ def report_examples(series: pl.DataFrame, rows: pl.DataFrame, embed: Embed | Non
     """`rows` are some of the series' own."""
     mmsi, minute = rows["mmsi"].to_numpy(), rows["minute"].to_numpy()
     series = series.filter(pl.col("mmsi").is_between(mmsi[0], mmsi[-1]))
-    embedding = reporting = np.empty((rows.height, 0), np.float32)
+    embedding = np.empty((rows.height, 0), np.float32)
     if embed:
         blocks, block = np.unique([mmsi, (minute // BLOCK_MIN).astype(np.int64)], axis=1, return_inverse=True)
         embedding = embed(blocks[0], (blocks[1] - 1) * BLOCK_MIN, (blocks[1] + 2) * BLOCK_MIN)[block]
     visits = visited_cells(rows.with_row_index("example"))
-    return Examples(rows, context_statistics(series, mmsi, minute), _position(rows), reporting, embedding, visits)
+    return Examples(rows, context_statistics(series, mmsi, minute), _position(rows), embedding, visits)
 
 
 def day_examples(series: pl.DataFrame, embed: Embed | None, most_days: int = MOST_DAYS) -> Examples:
@@ -85,31 +83,13 @@ def day_examples(series: pl.DataFrame, embed: Embed | None, most_days: int = MOS
     if embed:
         embedding = embed(*days.select("mmsi", "first", "last").cast(pl.Int64).to_numpy().T)
     rows = days.select("mmsi", "label", "under_way")
-    position = _means(_position(moments), moments)
-    return Examples(rows, motion, position, _reporting(points), embedding, visited_cells(points))
+    return Examples(rows, motion, _means(_position(moments), moments), embedding, visited_cells(points))
 
 
 def evenly(most: pl.Expr, *group: str) -> pl.Expr:
     """True for up to `most` rows of each group, spread over it."""
     place, rows = pl.int_range(pl.len()).over(group), pl.len().cast(pl.Int64).over(group)
     return ((place + 1) * most + rows // 2) // rows > (place * most + rows // 2) // rows
-
-
-def _reporting(points: pl.DataFrame) -> np.ndarray:
-    """How a ship reports on each day. Intervals are in whole minutes, which most feeds share."""
-    gap_min, moving = pl.col("minute").diff(), pl.col("moving")
-    days = points.group_by("example", maintain_order=True).agg(
-        *(
-            gap_min.filter(state).quantile(share).round().alias(f"{name}_{share}")
-            for name, state in (("under_way", moving), ("at_rest", ~moving))
-            for share in (0.1, 0.5)
-        ),
-        heard_min=pl.max("minute") - pl.min("minute"),
-        without_heading=pl.col("heading").is_null().mean(),
-        holds_course=(pl.col("course").filter(~moving).diff() == 0).mean(),
-        holds_zero=(pl.col("speed").filter(~moving) == 0).mean(),
-    )
-    return days.drop("example").cast(pl.Float32).to_numpy()
 
 
 def _position(points: pl.DataFrame) -> np.ndarray:

@@ -94,11 +94,10 @@ def _ranks(edges: np.ndarray, inputs: np.ndarray) -> np.ndarray:
 
 
 CONTROL = "context_trees"
-ALL = ("motion", "position", "place", "reporting", "main_axes")
 MODELS = {
     CONTROL: Model(("motion",), _fit_trees, _apply_trees),
-    "trees_on_all": Model(ALL, _fit_trees, _apply_trees),
-    "random_trees_on_all": Model(ALL, _fit_random_trees, _apply_random_trees, on_ranks=True),
+    "trees_with_place": Model(("motion", "position", "place"), _fit_trees, _apply_trees),
+    "random_trees": Model(("motion", "position", "place"), _fit_random_trees, _apply_random_trees, on_ranks=True),
     "linear_on_embedding": Model(("embedding",), _fit_linear, _apply_linear),
-    "linear_on_all": Model(ALL, _fit_linear, _apply_linear, on_ranks=True),
+    "linear_on_all": Model(("motion", "position", "place", "main_axes"), _fit_linear, _apply_linear, on_ranks=True),
 }

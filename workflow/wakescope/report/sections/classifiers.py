@@ -17,8 +17,8 @@ from wakescope.storage.tables import read_table
 TITLES = {
     DEFAULT: "The classifier: a blend of the models below",
     CONTROL: "Context trees: boosted trees on motion (control)",
-    "trees_on_all": "Boosted trees, on all inputs",
-    "random_trees_on_all": "Random trees, on all inputs",
+    "trees_with_place": "Boosted trees on motion and place",
+    "random_trees": "Random trees on motion and place",
     "linear_on_embedding": "Linear, on the embedding",
     "linear_on_all": "Linear, on all inputs",
     MAJORITY: "Always the commonest label (control)",
