@@ -31,14 +31,15 @@ class Predictions:
     @classmethod
     def gather(cls, parts: ShipParts, label: Callable[[pl.DataFrame], pl.DataFrame]) -> Self:
         """`label` gives a series with spans its `label` and `probability`."""
-        grid, stretches, cells = grid_over(parts), [], []
+        grid, stretches = grid_over(parts), []
+        cells = pl.DataFrame(schema={"label": pl.String, "cell": pl.Int64, "hours": pl.Float64})
         for series in progress(parts, "Classifying"):
             spans = label(with_spans(series))
             stretches.append(join_spans(spans))
-            cells = [pl.concat([*cells, hours_by_cell(spans, grid)])]
-            cells = [cells[0].group_by("label", "cell", maintain_order=True).agg(pl.sum("hours"))]
+            both = pl.concat([cells, hours_by_cell(spans, grid)])
+            cells = both.group_by("label", "cell", maintain_order=True).agg(pl.sum("hours"))
         joined = pl.concat(stretches)
-        return cls(joined, _longest_labels(joined), cells[0].sort("label", "cell"), grid)
+        return cls(joined, _longest_labels(joined), cells.sort("label", "cell"), grid)
 
     def save(self, folder: Path) -> None:
         lon, lat = self.grid.centre_of(self.cells["cell"].to_numpy())

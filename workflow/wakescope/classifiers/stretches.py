@@ -57,7 +57,7 @@ def grid_over(parts: Iterable[pl.DataFrame]) -> DensityGrid:
     spot = pl.col("lon", "lat").round(2)
     spots = pl.concat(series.group_by(spot).agg(pl.min("mmsi"), pl.len()) for series in parts)
     astray = is_astray(spots["mmsi"], spots["lon"], spots["lat"])
-    if spots["len"].filter(astray).sum() <= STRAY_SHARE * spots["len"].sum():
+    if np.average(astray, weights=spots["len"].to_numpy()) <= STRAY_SHARE:
         spots = spots.filter(~astray)
     return DensityGrid.over(bounds_of(spots["lon"], spots["lat"], pad_m=1200), CELL_M, MAX_CELLS)
 

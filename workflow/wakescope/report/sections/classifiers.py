@@ -74,8 +74,8 @@ def _scores(section: Section, folder: Path, summary: dict[str, Any], title: str)
         pl.col("macro_f1").alias("macro-F1"),
         _interval("macro_f1", "{:.2f} to {:.2f}").alias("95% interval"),
         pl.when(pl.col("model") != CONTROL)
-        .then(_interval("difference", "{:+.2f} to {:+.2f}"))
-        .alias("less the trees'"),
+        .then(_interval("difference", "{:+z.2f} to {:+z.2f}"))
+        .alias("gain over context trees"),
         "accuracy",
         "ships",
         pl.col("model").replace_strict(weights, default=None, return_dtype=pl.Float64).alias("weight in the blend"),
