@@ -1,6 +1,6 @@
 """`context` against the context trees on NOAA's day in WAKESCOPE_REAL_DATA: seven ship types from motion alone.
 
-Nothing is chosen here. The design, the frozen encoder as the headline and the controls' settings were all fixed on
+Nothing is chosen here. The design, the stage that is the headline and the controls' settings were all fixed on
 validation ships, which now join the training ships. It takes about a quarter of an hour on one core.
 """
 
@@ -28,6 +28,7 @@ from wakescope.ship_types import SHIP_TYPES
 SEEDS = (0, 1, 2)
 FEW_SHIPS, DRAWS_A_SEED = 20, 2
 THINNED_S = 180
+HEADLINE = {"all labels": "finetune", "20 ships a type": "probe"}
 
 
 class Trial:
@@ -84,9 +85,11 @@ class Trial:
             score, low, high = self.bootstrap.interval(self.draws(teaching, model), 0.95)
             show(f"  {teaching}: {model} ({low:.3f} to {high:.3f})", score)
         for (teaching, control), target in targets.items():
-            lead = self.draws(teaching, "probe") - self.draws(teaching, control)
+            lead = self.draws(teaching, HEADLINE[teaching]) - self.draws(teaching, control)
             lead, low, high = self.bootstrap.interval(lead, 0.95)
-            show(f"  {teaching}: probe less {control} ({low:+.3f} to {high:+.3f})", lead, at_least=target)
+            show(
+                f"  {teaching}: {HEADLINE[teaching]} less {control} ({low:+.3f} to {high:+.3f})", lead, at_least=target
+            )
 
 
 def main():
@@ -109,7 +112,7 @@ def main():
 
     trial = Trial(Day.of(thinned(traffic.positions, THINNED_S), traffic.vessels))
     encoder = trial.pretrained(SEEDS[0])
-    trial.run("all labels", trial.labels(), encoder, ["probe"])
+    trial.run("all labels", trial.labels(), encoder, ["finetune"])
     for draw in range(3):
         trial.run("20 ships a type", trial.labels(keep=draw), encoder, ["probe"])
     title = f"A report every {THINNED_S} s and no heading, one seed"

@@ -84,6 +84,7 @@ class ContextEncoder(nn.Module):
         features = self.eval()._features(means)
         self.centre, deviation = features.mean(0), features.std(0, correction=0)
         scale = deviation + 0.1 * deviation.mean() + 1e-6  # a unit that hardly ever fires is not blown up
+        scale[: len(scale) // 2] *= 2  # the summaries tell more of a ship than the descriptions before them
         standard = (features - self.centre) / scale
         _, strength, axes = torch.svd_lowrank(standard, min(2 * self.width, *standard.shape), niter=3)
         size = (strength[: self.width].square().sum() / len(standard) / self.width).sqrt().clamp(min=1e-3)

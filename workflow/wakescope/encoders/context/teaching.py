@@ -1,12 +1,13 @@
 """`context` with a head that learns labels: on a frozen encoder, or training the encoder too."""
 
+import math
 from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, normalize
 
 from wakescope.encoders.context.bank import Bank, spread
 from wakescope.encoders.context.loop import train
@@ -17,7 +18,7 @@ from wakescope.segments.examples import window_weights
 BATCH, DAY_VIEWS = 64, 8
 HEAD_RATE = 0.004
 PENALTY = 40  # on the squared weights of the head, divided by the ships that it learns from
-ENCODER_RATES = {"probe": 0.0, "untrained": 0.0, "finetune": 0.0001, "scratch": 0.001}  # by stage
+ENCODER_RATES = {"probe": 0.0, "untrained": 0.0, "finetune": 0.0003, "scratch": 0.001}  # by stage
 SURROUNDINGS_WIDTH = 64
 FEWEST_STEPS, STEPS_PER_SHIP = 250, 0.5
 
@@ -36,7 +37,7 @@ class Lessons:
 
 
 class Head(nn.Module):
-    """Linear in the motion embedding. The surroundings come in by a way of their own."""
+    """Linear in the direction of the motion embedding. The surroundings come in by a way of their own."""
 
     def __init__(self, width: int, columns: int, classes: int) -> None:
         super().__init__()
@@ -48,7 +49,9 @@ class Head(nn.Module):
             self.surroundings = nn.Sequential(*hidden, nn.Linear(SURROUNDINGS_WIDTH, classes))
 
     def forward(self, embedding: Tensor, surroundings: Tensor) -> Tensor:
-        return self.motion(embedding) + (self.surroundings(surroundings) if self.surroundings else 0)
+        # The mean of few views lies further out than that of many, so only the direction counts.
+        direction = normalize(embedding) * math.sqrt(embedding.shape[1])
+        return self.motion(direction) + (self.surroundings(surroundings) if self.surroundings else 0)
 
 
 class ContextClassifier(nn.Module):
