@@ -8,7 +8,8 @@ import polars as pl
 
 from wakescope.classifiers.applying import NO_ANSWER, Predictions, all_examples, answered, on_spans, units
 from wakescope.classifiers.classifier import DEFAULT
-from wakescope.classifiers.examples import MOST_DAYS, Embed, Examples, day_examples, evenly, report_examples
+from wakescope.classifiers.embedding import Embed
+from wakescope.classifiers.examples import MOST_DAYS, Examples, day_examples, evenly, report_examples
 from wakescope.classifiers.label_tables import Labels
 from wakescope.classifiers.matching import FEWEST_SHIPS_OF_A_TYPE, fault_sentences, matched, with_labels
 from wakescope.classifiers.reports import ShipParts
@@ -88,7 +89,7 @@ def learn(labels: Labels, parts: ShipParts, embed: Embed | None, seed: int) -> L
             if classifier is not taught.final:
                 counted.append(outcomes(units(some, labels.whole_ships), stated, classifier.labels))
             said = answered(classifier, some, stated[DEFAULT])
-            is_needed = pl.col("mmsi").is_in(taught.ships.filter("is_needed")["mmsi"].implode())
+            is_needed = pl.col("mmsi").is_in(taught.needed_ships.implode())
             found.append(said.filter(~is_needed))
             if (needed := some.rows.select(is_needed).to_series().to_numpy()).any():
                 found.append(answered(taught.final, some.take(needed)))
