@@ -18,7 +18,8 @@ with job(snakemake.log[0]):
     given, params = snakemake.input, snakemake.params
     store, examples = SegmentStore.open(given.store), Examples.load(given.examples)
     folders = pretrained_folders(given.pretrained, given.winner)
-    for feature_set, stage, percent in params.runs:
+    Path(snakemake.output[0]).mkdir(parents=True, exist_ok=True)
+    for feature_set, stage, percent in params.runs if folders else []:
         output = Path(snakemake.output[0], f"{stage}{percent}_{feature_set}")
         if not examples.classes:
             save_record(output, folders[feature_set], validation=None)

@@ -136,3 +136,10 @@ def test_a_saved_encoder_embeds_alike_and_a_damaged_one_is_refused(encoder, tmp_
     (folder / "weights.safetensors").write_bytes(b"cut")
     with pytest.raises(InputError, match="damaged"):
         load_context(folder)
+
+
+def test_one_ship_trains_in_float32_and_little_traffic_gets_few_steps():
+    encoder = ContextEncoder(SETTINGS | {"steps": 1000}, 0)
+    alone = Bank.of(timelines_of(TRACKS, STOPS), WINDOWS.filter(mmsi=3), 0)
+    assert sum(epoch["steps"] for epoch in pretrain(encoder, alone, mixed_precision=False)) < 5
+    assert np.isfinite(encoder.embed(SERIES, MMSI, MINUTE)).all()

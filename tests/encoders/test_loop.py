@@ -108,6 +108,10 @@ def test_max_steps_bounds_training(tmp_path):
     assert [epoch["steps"] for epoch in pretrained(tmp_path, max_steps=11)[1]] == [8, 3]
 
 
+def test_a_large_set_gets_epochs_of_a_bounded_length(tmp_path):
+    assert [epoch["steps"] for epoch in pretrained(tmp_path, max_epoch_steps=3)[1]] == [3, 3, 3]
+
+
 def test_nan_in_the_loss_names_the_setting(tmp_path):
     with pytest.raises(InputError, match=r"NaN or infinite in epoch 1.*training\.learning_rate"):
         pretrained(tmp_path, "tcn", learning_rate=1e20)

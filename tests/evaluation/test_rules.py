@@ -1,10 +1,12 @@
 import shutil
 
+import numpy as np
 import polars as pl
 import pytest
 
 from tests.running import run_workflow
 from tests.workflow.tiny import TINY
+from wakescope.api import Model, SegmentIndex, score
 from wakescope.evaluation.runs import read_run
 from wakescope.storage.records import read_record
 
@@ -54,3 +56,24 @@ def test_the_full_budget_tunes_and_then_scores_and_ablates_every_seed(tiny_run, 
     uncertainty = pl.read_parquet(folder / "uncertainty.parquet")
     assert uncertainty["segment_id"].equals(pl.read_parquet(folder.parent / "segments.parquet")["segment_id"])
     assert (uncertainty.select("aleatoric", "epistemic").to_numpy() > 0).all()
+
+
+@pytest.mark.slow
+def test_context_is_scored_beside_its_trees_and_makes_the_behaviours_and_the_model(tiny_run, tmp_path):
+    shutil.copytree(tiny_run / "results", tmp_path / "results", ignore=shutil.ignore_patterns("encoders", "resume"))
+    small = {"encoders": ["context"], "models": {"context": {"members": 1, "width": 16, "teaching_steps": 20}}}
+    evaluation = TINY["evaluation"] | {"extras_for": "winner"}
+    run_workflow(tmp_path, TINY | small | {"evaluation": evaluation}, "model", "report_encoders", "report_behaviours")
+    run = tmp_path / "results/tiny"
+
+    scores = pl.read_parquet(run / "encoders/scores.parquet").filter(split="test", feature_set="motion")
+    assert set(scores.filter(model="context")["stage"]) == {"probe", "finetune", "untrained", "scratch"}
+    assert scores.filter(model="context_trees")["control"].to_list() == [True]
+    model = Model(run / "model")
+    assert model.card["encoder"] == model.behaviours.representation == "context"
+
+    tested = pl.read_parquet(run / "segments.parquet").filter(split="test")
+    expected = tested.join(pl.read_parquet(run / "embeddings/context.parquet"), "segment_id", maintain_order="left")
+    scored = score(model, run / f"simulated/ais/*{tested['day'][0]}*")
+    np.testing.assert_allclose(scored.segments["embedding"].to_numpy(), expected["embedding"].to_numpy(), atol=1e-3)
+    assert SegmentIndex.of(model, scored).similar(tested["mmsi"][0], tested["start"][0], 3).height == 4

@@ -29,14 +29,16 @@ def test_a_series_holds_the_minutes_under_way_and_stopped_and_no_silent_one():
     assert series["stopped"].to_list() == [False] * 3 + [True] * 3
 
 
-def test_a_window_holds_motion_in_the_ships_frame_and_nothing_in_a_silence():
+def test_a_window_holds_the_minutes_around_it_and_nothing_in_a_silence():
     windows = Windows(sail_then_stop())
     rows = windows.rows(np.array([7, 3, 9]), np.full(3, FIRST + 2), np.array([-1, 1, 3]))
     assert rows.tolist() == [[1, -1, 3], [-1] * 3, [-1] * 3]
     nan = np.nan
-    np.testing.assert_allclose(windows.gather(rows)[0], [[5, 1, 20, -5, 0], [nan] * 5, [0, nan, nan, nan, 1]])
+    np.testing.assert_allclose(
+        windows.gather(rows, ("speed", "course", "stopped"))[0], [[5, 10, 0], [nan] * 3, [0, nan, 1]]
+    )
 
 
 def test_no_traffic_gives_silent_windows():
     windows = Windows(minute_series(TRACK_SCHEMA.to_frame(), STOP_SCHEMA.to_frame()))
-    assert np.isnan(windows.gather(windows.rows(np.array([1]), np.array([5]), np.arange(2)))).all()
+    assert np.isnan(windows.gather(windows.rows(np.array([1]), np.array([5]), np.arange(2)), ("speed",))).all()

@@ -87,3 +87,10 @@ def test_the_reference_is_in_step_with_the_settings():
 def test_a_rule_cannot_ask_for_a_setting_that_does_not_exist(asked):
     with pytest.raises(KeyError, match="typo"):
         asked(load_settings(LEAST).tracks)
+
+
+def test_context_trains_by_default_and_the_full_budget_keeps_the_papers_six():
+    quick, full = (load_settings({"harbour": {}, "budget": budget}) for budget in ("quick", "full"))
+    assert (quick.encoders, quick.clustering.candidates) == (["context", "gmae_rex"], ["behaviour", "context"])
+    assert full.encoders == ["gmae_rex", "dae", "eae", "transformer", "tcn", "list"]
+    assert (full.clustering.candidates, full.training.max_epoch_steps) == (["behaviour"], None)

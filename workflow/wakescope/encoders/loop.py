@@ -49,7 +49,8 @@ def fit(
             break
         random = np.random.default_rng([config.seed, epoch])
         order = shuffled_batches(len(train), config.settings["batch_size"], training["min_epoch_steps"], random)
-        order = order[: int(min(steps_left, training["max_epoch_steps"] or len(order)))]
+        epoch_steps = max(training["max_epoch_steps"] or len(order), training["min_epoch_steps"])
+        order = order[: int(min(steps_left, epoch_steps))]
         torch.manual_seed(random.integers(2**62))
         loss = run_epoch(stepper, train.hold(), order)
         with fabric.autocast():

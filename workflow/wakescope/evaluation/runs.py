@@ -29,8 +29,10 @@ def runs_in(jobs: Iterable[str]) -> list[Path]:
 
 def pretrained_folders(candidates: list[str], winner: str | None) -> dict[str, str]:
     """By feature set. The winner is not known when jobs are planned, so its jobs are handed every encoder."""
+    if winner and read_record(winner)["name"] == CONTEXT:
+        return {}  # it has run its own extras
     configs = {folder: read_run(folder)["blueprint"] for folder in candidates}
-    name = read_record(winner)["segment_encoder"]["name"] if winner else configs[candidates[0]]["name"]
+    name = read_record(winner)["name"] if winner else configs[candidates[0]]["name"]
     return {config["feature_set"]: folder for folder, config in configs.items() if config["name"] == name}
 
 

@@ -10,7 +10,6 @@ SERIES_SCHEMA = pl.Schema(
     | {"stopped": pl.Boolean()}
 )
 TRACK_COLUMNS = ("mmsi", "timestamp", "lon", "lat", "speed", "course", "heading", "report_gap_s")
-MOTION = ("speed", "acceleration", "turn", "drift", "stopped")
 SHIP_STRIDE = 2**32  # more minutes than any clock counts, so that one integer orders ships and times
 
 
@@ -35,29 +34,11 @@ def epoch_minute(column: str) -> pl.Expr:
     return pl.col(column).dt.epoch("us") // MINUTE_US
 
 
-def with_motion(series: pl.DataFrame) -> pl.DataFrame:
-    """Adds what does not depend on place or compass, null where it is unknown.
-
-    `acceleration` (m/s) and `turn` (degrees to starboard) are the changes since the minute before. `drift` is the
-    heading less the course, in degrees.
-    """
-    follows = (pl.col("mmsi").diff() == 0) & (pl.col("minute").diff() == 1)
-    return series.with_columns(
-        acceleration=pl.when(follows).then(pl.col("speed").diff()),
-        turn=pl.when(follows).then(_short_way(pl.col("course").diff())),
-        drift=_short_way(pl.col("heading") - pl.col("course")),
-    )
-
-
-def _short_way(angle_deg: pl.Expr) -> pl.Expr:
-    return angle_deg - 360 * (angle_deg / 360).round()
-
-
 class Windows:
     """Finds the minutes around any ship and time in a minute series, which stays as sparse as it is."""
 
     def __init__(self, series: pl.DataFrame) -> None:
-        self.series = with_motion(series)
+        self.series = series
         self._ships = series["mmsi"].unique(maintain_order=True).to_numpy()
         self.keys = self.keys_of(series["mmsi"].to_numpy(), series["minute"].to_numpy())
 
@@ -74,7 +55,7 @@ class Windows:
         found = np.searchsorted(self.keys, wanted).clip(max=len(self.keys) - 1)
         return np.where(self.keys[found] == wanted, found, -1)
 
-    def gather(self, rows: np.ndarray, columns: tuple[str, ...] = MOTION) -> np.ndarray:
+    def gather(self, rows: np.ndarray, columns: tuple[str, ...]) -> np.ndarray:
         """(*rows.shape, columns) as float32, NaN in a silence and where a value is unknown."""
         picked = self.series.select(pl.col(columns).gather(pl.Series(rows.ravel()).replace(-1, None)))
         return picked.cast(pl.Float32).to_numpy().reshape(*rows.shape, len(columns))

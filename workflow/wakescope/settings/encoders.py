@@ -182,8 +182,8 @@ class EvaluationSettings(Group):
     choose_by: Literal["finetune", "probe"] = setting("finetune", "The stage whose validation score picks the winner.")
     extras_for: Literal["none", "winner", "all"] = setting(
         "winner",
-        "The encoders that get `motion`, label curves, and untrained and from-scratch controls. `winner` is the best "
-        "of the paper's, and `context`.",
+        "The encoders that get `motion`, label curves, and untrained and from-scratch controls. `context` gets them "
+        "unless this is `none`.",
         full="all",
     )
     label_percents: list[Annotated[int, Field(ge=1, le=99)]] = setting(

@@ -49,6 +49,8 @@ class Member(nn.Module):
 
     def forward(self, views: Tensor) -> Tensor:
         """[..., DESCRIPTION_WIDTH]: first what the minutes alone show, then what all scales show together."""
+        if not torch.is_autocast_enabled(views.device.type):
+            views = views.float()  # a bank keeps them in bfloat16
         minutes, *legs = views.split([STEPS * MINUTE_CHANNELS, *[STEPS * LEG_CHANNELS] * len(self.legs)], -1)
         near = self.minutes(minutes.contiguous())
         far = [layers(scale.contiguous()) for layers, scale in zip(self.legs, legs, strict=True)]

@@ -110,7 +110,7 @@ def fit_axes(encoder: ContextEncoder, bank: Bank) -> None:
     encoder.to(bank.views.device)
     means = []
     for some in np.array_split(places, AXES_VIEWS):
-        described = encoder.describe(bank.take(some, random).float())
+        described = encoder.describe(bank.take(some, random))
         means += [described[:, 0], described.mean(1)]
     torch.manual_seed(encoder.seed)
     encoder.fit_axes(torch.cat(means))
