@@ -30,6 +30,7 @@ include: "workflow/rules/hooks.smk"
 
 
 rule positions:
+    """Decoded positions, vessels and the audit."""
     input:
         POSITIONS_TARGET,
         AUDIT.format(stage="positions"),
@@ -37,6 +38,7 @@ rule positions:
 
 
 rule tracks:
+    """Clean tracks and stops."""
     input:
         TRACKS_TARGET,
         AUDIT.format(stage="tracks"),
@@ -44,6 +46,7 @@ rule tracks:
 
 
 rule features:
+    """Features and segments."""
     input:
         FEATURES_TARGET,
         AUDIT.format(stage="segments"),
@@ -51,6 +54,7 @@ rule features:
 
 
 rule encounters:
+    """Each meeting of two ships, ranked."""
     input:
         ENCOUNTERS_TARGET,
         AUDIT.format(stage="tracks"),
@@ -58,6 +62,7 @@ rule encounters:
 
 
 rule encoders:
+    """Trained encoders, their scores and embeddings."""
     input:
         ENCODERS_TARGET,
         AUDIT.format(stage="segments"),
@@ -65,6 +70,7 @@ rule encoders:
 
 
 rule ablations:
+    """The paper's Tables 8 to 11."""
     input:
         ABLATIONS_TARGET,
         RUN_RECORD,
@@ -78,6 +84,7 @@ rule classifiers:
 
 
 rule clusters:
+    """Behaviours and their explanation."""
     input:
         CLUSTERS_TARGET,
         AUDIT.format(stage="segments"),
@@ -85,12 +92,14 @@ rule clusters:
 
 
 rule labels:
+    """Each labelling job."""
     input:
         LABELS_TARGET,
         RUN_RECORD,
 
 
 rule model:
+    """The saved model."""
     input:
         MODEL_TARGET,
         AUDIT.format(stage="segments"),
@@ -98,11 +107,13 @@ rule model:
 
 
 rule report:
+    """report.html."""
     input:
         f"{RESULTS}/report.html",
 
 
 rule all:
+    """All that the config has inputs for."""
     default_target: True
     input:
         rules.report.input,

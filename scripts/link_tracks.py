@@ -16,10 +16,12 @@ with job(snakemake.log[0]):
     links = link_tracks(read_table(day_files(snakemake.input.ends).values()))
     write_table(links, snakemake.output.links)
     # A day's stamp follows its own links alone, so that a new day makes no other stale.
-    of_day, listings = links.rows_by_key("day"), {}
+    of_day = links.rows_by_key("day")
+    listings = {}
     for ends in snakemake.input.ends:
-        listing = snakemake.params.listing.replace("{batch}", batch := Path(ends).stem)
-        entries = {str(day): Listed(snakemake.output.links, digest(of_day.get(day))) for day in day_files(ends)}
-        write_listing(entries, listing)
-        listings[batch] = Listed(listing, "")
-    write_listing(listings, snakemake.output.listings)
+        path = snakemake.params.links.replace("{batch}", Path(ends).stem)
+        write_listing(
+            {str(day): Listed(snakemake.output.links, digest(of_day.get(day))) for day in day_files(ends)}, path
+        )
+        listings[Path(ends).stem] = Listed(path, "")
+    write_listing(listings, snakemake.output.listing)

@@ -8,6 +8,7 @@ NOT_FOR_CLEANING = {"estimate_position_noise", "noise_sample_reports", "noise_it
 if settings.tracks.estimate_position_noise:
 
     rule estimate_noise:
+        """Estimate the position noise from the first days with enough closely spaced reports."""
         input:
             positions=daily("positions"),
             shapes=f"{WORK}/shapes",
@@ -30,6 +31,7 @@ if settings.tracks.estimate_position_noise:
 
 
 rule follow_ships:
+    """Clean and smooth each day's positions, and find its stops."""
     input:
         positions=around("positions"),
         shapes=f"{WORK}/shapes",
@@ -55,13 +57,15 @@ rule follow_ships:
         "../../scripts/follow_ships.py"
 
 
-# A checkpoint, as each batch's links are an undeclared listing: left untouched unless they change, and its job too.
+# Each batch's links are an undeclared listing, left untouched unless it changes, and the batch's jobs with it.
+# Nothing but `daily` may ask for this checkpoint: reached any other way, Snakemake takes it for finished too early.
 checkpoint link_tracks:
+    """Give each track that crosses midnight the id and the step of its first day."""
     input:
         ends=daily("work/followed/ends"),
     output:
         links=f"{WORK}/followed/links.parquet",
-        listings=f"{BATCHES}/linked.json",
+        listing=f"{BATCHES}/links.json",
     log:
         f"{LOGS}/link_tracks.log",
     benchmark:
@@ -74,24 +78,25 @@ checkpoint link_tracks:
         runtime=10,
     params:
         code=code("link_tracks"),
-        listing=lambda wildcards: listing("work/followed/links"),
+        links=lambda wildcards: listing("work/followed/links"),
     script:
         "../../scripts/link_tracks.py"
 
 
 def track_inputs(wildcards):
     """Where no track crosses midnight there is nothing to link, and one job goes from positions to tracks."""
-    spans = list(batches().values())
-    if settings.tracks.method == "paper" or spans[0][0] == spans[-1][1]:
-        tables, noise = {"positions": "positions"}, POSITION_NOISE
-    else:
-        checkpoints.link_tracks.get()
-        tables, noise = {name: f"work/followed/{name}" for name in ("fixes", "stops", "audit", "links")}, []
-    given = {name: listing(table).replace("{batch}", wildcards.batch) for name, table in tables.items()}
-    return given | {"noise": noise}
+
+    def of_batch(table):
+        return listing(table).replace("{batch}", wildcards.batch)
+
+    if not tracks_cross_midnight():
+        return {"positions": of_batch("positions"), "noise": POSITION_NOISE}
+    followed = {name: of_batch(f"work/followed/{name}") for name in ("fixes", "stops", "audit", "links")}
+    return followed | {"noise": []}
 
 
 rule clean_tracks:
+    """Interpolate each day's fixes to tracks."""
     input:
         unpack(track_inputs),
         shapes=f"{WORK}/shapes",
@@ -116,6 +121,7 @@ rule clean_tracks:
 
 
 rule gather_stops:
+    """Join the days' stops into one table."""
     input:
         stops=daily("work/stops"),
         tracks=daily("tracks"),
@@ -139,6 +145,7 @@ rule gather_stops:
 
 
 rule report_traffic:
+    """Make the report's section on tracks, stops, maps and density."""
     input:
         positions=daily("positions"),
         tracks=daily("tracks"),
