@@ -9,7 +9,7 @@ from torch.nn.functional import cross_entropy, normalize
 
 from wakescope.encoders.context.bank import Bank, spread
 from wakescope.encoders.context.loop import train
-from wakescope.encoders.context.network import DESCRIPTION_WIDTH, MINUTES_WIDTH, ContextEncoder, Member
+from wakescope.encoders.context.network import DESCRIPTION_WIDTH, MINUTES_WIDTH, ContextEncoder
 from wakescope.encoders.context.waters import Mates
 from wakescope.encoders.resume import Checkpoints, History
 
@@ -35,7 +35,7 @@ def matching_loss(one: Tensor, other: Tensor, is_alike: Tensor, temperature: flo
 class Objective(nn.Module):
     """One member, with the heads that only pretraining needs."""
 
-    def __init__(self, member: Member) -> None:
+    def __init__(self, member: nn.Module) -> None:
         super().__init__()
         self.member = member
         self.own = nn.Sequential(
@@ -52,7 +52,7 @@ class Objective(nn.Module):
         # From the minutes alone: the long legs of two halves overlap, and would give the answer away.
         early, late = self.own(described[:, :MINUTES_WIDTH]).chunk(2)
         own = matching_loss(early, late, ships[:, None] == ships, OWN_TEMPERATURE)
-        ship, mate = self.mate(self.member.summary(described.unflatten(0, (2, -1)).mean(0))).chunk(2)
+        ship, mate = self.mate(self.member.get_submodule("summary")(described.unflatten(0, (2, -1)).mean(0))).chunk(2)
         first, second = ships.chunk(2)
         is_alike = (first[:, None] == first) | (second[:, None] == second) | (first[:, None] == second)
         return own + matching_loss(ship, mate, is_alike, MATE_TEMPERATURE)
