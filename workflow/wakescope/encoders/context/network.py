@@ -49,6 +49,8 @@ class Member(nn.Module):
 
     def forward(self, views: Tensor) -> Tensor:
         """[..., DESCRIPTION_WIDTH]: first what the minutes alone show, then what all scales show together."""
+        if not torch.is_autocast_enabled(views.device.type):
+            views = views.float()  # a bank keeps them in bfloat16
         minutes, *legs = views.split([STEPS * MINUTE_CHANNELS, *[STEPS * LEG_CHANNELS] * len(self.legs)], -1)
         near = self.minutes(minutes.contiguous())
         far = [layers(scale.contiguous()) for layers, scale in zip(self.legs, legs, strict=True)]
@@ -84,6 +86,7 @@ class ContextEncoder(nn.Module):
         features = self.eval()._features(means)
         self.centre, deviation = features.mean(0), features.std(0, correction=0)
         scale = deviation + 0.1 * deviation.mean() + 1e-6  # a unit that hardly ever fires is not blown up
+        scale[: len(scale) // 2] *= 2  # the summaries tell more of a ship than the descriptions before them
         standard = (features - self.centre) / scale
         _, strength, axes = torch.svd_lowrank(standard, min(2 * self.width, *standard.shape), niter=3)
         size = (strength[: self.width].square().sum() / len(standard) / self.width).sqrt().clamp(min=1e-3)
