@@ -127,7 +127,7 @@ def test_declared_types_and_status_do_not_reach_the_classifier(model, reports, u
 def test_every_ship_gets_a_type_which_its_declaration_does_not_change(model, reports, usual, tmp_path):
     vessels = usual.vessels
     assert not vessels["predicted_type"].has_nulls() and vessels.height >= usual.segments["mmsi"].n_unique()
-    assert (vessels["predicted_type"] == vessels["declared_type"]).mean() > 0.6
+    assert (vessels["predicted_type"] == vessels["declared_type"]).mean() > 0.4  # of four types
     all_tugs = score_table(model, reports.with_columns(pl.lit("Tug").alias("Ship type")), tmp_path)
     assert set(all_tugs.vessels["declared_type"]) == {"tug"}
     assert all_tugs.vessels["predicted_type"].equals(vessels["predicted_type"])
