@@ -8,7 +8,7 @@ from wakescope.encoders.networks import Network
 from wakescope.encoders.resume import Checkpoints
 from wakescope.encoders.saved import load_network, save_network
 from wakescope.encoders.training import best_score, finetune
-from wakescope.evaluation.runs import pretrained_folders, save_unscored
+from wakescope.evaluation.runs import pretrained_folders, save_record
 from wakescope.features.store import SegmentStore
 from wakescope.jobs import job
 from wakescope.segments.examples import Examples
@@ -20,10 +20,11 @@ with job(snakemake.log[0]):
     given, params = snakemake.input, snakemake.params
     store, examples = SegmentStore.open(given.store), Examples.load(given.examples)
     folders = pretrained_folders(given.pretrained, given.winner)
-    for feature_set, stage, percent in params.runs:
+    Path(snakemake.output[0]).mkdir(parents=True, exist_ok=True)
+    for feature_set, stage, percent in params.runs if folders else []:
         output = Path(snakemake.output[0], f"{stage}{percent}_{feature_set}")
         if not examples.classes:
-            save_unscored(output, folders[feature_set])
+            save_record(output, folders[feature_set], validation=None)
             continue
         pretrained = load_network(folders[feature_set])
         network = pretrained if stage == "finetune" else Network(pretrained.config)

@@ -13,13 +13,16 @@ TRAFFIC_OUTPUTS = ["positions", "tracks", "features", "gis", "encoders", "embedd
 def wanted_outputs():
     """Globs for the outputs that depend on the config, each with the matches that it asks for."""
     embeddings = {"learnt", "behaviour", "untrained", *settings.clustering.clustered}
-    tuned = settings.encoders if settings.evaluation.tuning.trials else []
+    if CONTEXT_SEEDS or "context" in embeddings:
+        embeddings |= {"context", "context_tracks", "context_vessels"}
+    tuned = SEGMENT_ENCODERS if settings.evaluation.tuning.trials else []
     asked_for = {
         **dict.fromkeys(TRAFFIC_OUTPUTS, settings.ais),
         "simulated": settings.simulated,
         "pairs": settings.ais and settings.features.pair_table,
         "scored": NEW_TRAFFIC,
         "encoders/uncertainty.parquet": "eae" in settings.encoders,
+        "encoders/representations/context": "context" in embeddings,
         "clusters/shap.parquet": settings.clustering.explained,
         "clusters/importance.parquet": settings.clustering.explained,
         "clusters/recovery.parquet": settings.simulated,
@@ -28,6 +31,7 @@ def wanted_outputs():
         **{pattern: [] for pattern, asked in asked_for.items() if not asked},
         "embeddings/*": [f"embeddings/{name}.parquet" for name in embeddings],
         "encoders/trials/*": [f"encoders/trials/{name}.parquet" for name in tuned],
+        "classifiers/*": [f"classifiers/{name}" for name in CLASSIFIERS],
         "labels/*": [f"labels/{name}" for name in JOBS],
         "labels/*/audio": [f"labels/{name}/audio" for name in JOBS if uses_audio(name)],
         "hydrophones/*": [f"hydrophones/{name}" for name in settings.hydrophones],

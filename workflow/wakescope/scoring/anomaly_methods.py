@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wakescope.evaluation.forest import Forest
 from wakescope.matching.neighbours import nearest
 from wakescope.scoring.description import PATH_POINTS, Description
-from wakescope.scoring.forest import Forest
 from wakescope.settings.scoring import AnomalySettings
 
 Arrays = dict[str, np.ndarray]

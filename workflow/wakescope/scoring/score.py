@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -55,9 +56,8 @@ def score_sources(model: Model, sources: list[AisSource], register: Path | None 
         ) from None
     except InputError as error:  # the reader names the setting that training files come from
         raise type(error)(re.sub(r"^Setting `ais(\.\d+\.files)?`", "Nothing to score", str(error))) from None
-    vessels = model.pipeline.vessel_facts(traffic.vessels)
-    segments, voyages, audit = model.pipeline.score(traffic.positions, vessels)
-    return Scores(segments, voyages, pl.concat([traffic.audit, audit]), model.fingerprint)
+    scores = model.pipeline.score(traffic.positions, model.pipeline.vessel_facts(traffic.vessels), model.fingerprint)
+    return replace(scores, audit=pl.concat([traffic.audit, scores.audit]))
 
 
 def _as_in_training(model: Model, given: dict[str, Any]) -> dict[str, Any]:

@@ -7,9 +7,10 @@ from pydantic import ValidationError, field_validator, model_validator
 from wakescope.errors import InputError
 from wakescope.settings.ais import AisSource, IngestSettings
 from wakescope.settings.base import NAME_PATTERN, Bounds, Group, Name, lower_keys, setting, with_full_defaults
+from wakescope.settings.classifiers import ClassifierSettings
 from wakescope.settings.clusters import ClusterSettings
 from wakescope.settings.downloads import DownloadSettings
-from wakescope.settings.encoders import ENCODERS, EncoderName, EvaluationSettings, ModelSettings, TrainingSettings
+from wakescope.settings.encoders import PAPER_ENCODERS, EncoderName, EvaluationSettings, ModelSettings, TrainingSettings
 from wakescope.settings.features import EncounterSettings, FeatureSettings, SplitSettings
 from wakescope.settings.harbour import HarbourSettings, harbour_inputs
 from wakescope.settings.labelling import Hydrophone, LabellingJob, Scheme
@@ -30,8 +31,13 @@ class Settings(Group):
     budget: Literal["quick", "full"] = setting(
         "quick", "Chooses the defaults of the costly settings: minutes on a laptop, or the paper's sizes."
     )
-    encoders: list[EncoderName] = setting(ENCODERS, "The encoders to train and compare.", min_length=1)
+    encoders: list[EncoderName] = setting(
+        ["context", "gmae_rex"], "The encoders to train and compare.", full=PAPER_ENCODERS, min_length=1
+    )
     seed: int = setting(0, "Seeds training, tuning and clustering.", ge=0, lt=2**31)
+    classifiers: dict[Name, ClassifierSettings] = setting(
+        {}, "Named classifiers that learn your own labels of ships or their time. `ship_type` is built in."
+    )
     labelling: dict[Name, LabellingJob] = setting({}, "Named jobs that map clusters onto labels.")
     schemes: dict[Name, Scheme] = setting({}, "Labelling schemes of your own.")
     hydrophones: dict[Name, Hydrophone] = setting({}, "Recordings that take their labels from AIS.")
@@ -71,6 +77,8 @@ class Settings(Group):
     def _has_work(self) -> Self:
         if not (self.ais or self.labelling):
             raise ValueError("there is nothing to do. Give `ais`, `labelling`, or `harbour: {}` for simulated traffic")
+        if self.classifiers and not self.ais:
+            raise ValueError("`classifiers` learn from traffic. Give `ais` too")
         return self
 
 
@@ -82,9 +90,13 @@ def load_settings(config: dict[str, Any]) -> Settings:
     if str(config.get("budget")).lower() == "full":
         config = with_full_defaults(Settings, config)
     try:
-        return Settings.model_validate(config)
+        settings = Settings.model_validate(config)
     except ValidationError as error:
         raise InputError(_explain(error)) from None
+    if settings.clustering.behaviours_from == "best" and "context" not in settings.encoders:
+        clustering = settings.clustering.model_copy(update={"behaviours_from": "behaviour"})
+        return settings.model_copy(update={"clustering": clustering})
+    return settings
 
 
 def _with_harbour(config: dict[str, Any]) -> dict[str, Any]:

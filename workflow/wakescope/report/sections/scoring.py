@@ -6,8 +6,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import polars as pl
 
+from wakescope.classifiers.stretches import HOURS
 from wakescope.geo.earth import KNOT_M_S
 from wakescope.geo.frame import LocalFrame
+from wakescope.readers.ship_ids import ship_title
 from wakescope.report.page import write_page
 from wakescope.report.section import Section
 from wakescope.report.voyage_charts import comparison_figure, overview_figure
@@ -39,6 +41,7 @@ def scoring_section(model: Model, scores: Scores, traffic: str, planted: Planted
     _findings(section, model, scores, traffic)
     _unusual_tracks(section, model, scores)
     _contradictions(section, scores.voyages)
+    _classified(section, scores)
     _behaviours(section, model, scores.segments, traffic)
     if scores.audit.height:
         audit = scores.audit.group_by("stage", "reason", maintain_order=True).agg(pl.sum("rows"))
@@ -95,7 +98,8 @@ def _unusual_tracks(section: Section, model: Model, scores: Scores) -> None:
         normal = index.nearest(_outline_m(model, peak)[0], itself, NORMAL_SHOWN, allowed)
         speeds = ", ".join(f"{speed / KNOT_M_S:.1f}" for speed in normal["speed"])
         lines = [
-            f"MMSI {row['mmsi']}, {row['ship_group'] or 'type unknown'}, {row['peak_at']:%Y-%m-%d %H:%M}",
+            f"{ship_title(row['mmsi'], row['name'])}, {row['ship_group'] or 'type unknown'}, "
+            f"{row['peak_at']:%Y-%m-%d %H:%M}",
             f"Percentile {row['peak_anomaly']:.1f} (score {row['peak_score']:.2f}), driven by {row['drivers']}",
             f"{peak['speed'][0] / KNOT_M_S:.1f} kn; the normal ones: {speeds} kn",
             *([row["contradiction"].capitalize()] if row["contradicts"] else []),
@@ -126,6 +130,13 @@ def _contradictions(section: Section, voyages: pl.DataFrame) -> None:
         section.heading("Declared type against motion")
         table = flagged.select("mmsi", "name", "start", "segments", "contradiction", "probability")
         section.table("contradictions", table, "Voyages that move unlike their declared group, the clearest first.")
+
+
+def _classified(section: Section, scores: Scores) -> None:
+    for name, predictions in (scores.classifiers or {}).items():
+        totals = predictions.stretches.group_by("label").agg(hours=HOURS.sum(), ships=pl.n_unique("mmsi")).sort("label")
+        section.heading(f"Classifier: {name}")
+        section.table(f"scored_{name}", totals, f"Time heard, by predicted label. classifiers/{name}/ has the rest.")
 
 
 def _planted(section: Section, planted: Planted, method: str) -> None:
