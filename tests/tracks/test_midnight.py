@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from tests.tracks.sailing import by_the_paper, clean, seconds_of, spans, voyage
+from tests.tracks.sailing import by_the_paper, clean, metres_of, seconds_of, spans, voyage
 from wakescope.exports.geopackage import whole_tracks
 
 DAY_S = 86_400
@@ -57,6 +57,23 @@ def test_two_ships_that_share_an_mmsi_each_keep_their_own_id():
     day = clean(voyage(DAY_S + time_s, 5 * time_s), voyage(DAY_S + time_s, -5 * time_s, 9000))
     assert spans(day) == [(DAY_S - 600, DAY_S + 600)] * 2
     assert day.tracks.group_by("traj_id").agg(pl.max("lat") - pl.min("lat"))["lat"].max() < 0.001
+
+
+def test_two_ships_that_share_an_mmsi_each_keep_their_own_stop():
+    time_s = np.arange(-3600, 3601, 10.0)
+    stops = clean(voyage(DAY_S + time_s, 0 * time_s), voyage(DAY_S + time_s + 3, 0 * time_s + 800)).stops
+    assert metres_of(stops)[0] == pytest.approx([0, 800], abs=1)
+
+
+def test_a_long_gap_that_the_user_allows_holds_across_midnight_but_not_across_a_whole_day():
+    time_s = np.r_[np.arange(40_020, 50_000, 60.0), np.arange(90_000, 100_000, 60.0)]
+    assert spans(clean(voyage(time_s, 3 * time_s), straight_gap_s=43_200)) == [(40_020, 99_960)]
+    assert clean(voyage(time_s, 0 * time_s), stop_gap_s=43_200).stops.height == 1
+
+    time_s[time_s > DAY_S] += DAY_S
+    between = voyage([1.5 * DAY_S], [0], mmsi=2)
+    day = clean(voyage(time_s, 3 * time_s), between, straight_gap_s=3 * DAY_S)
+    assert spans(day) == [(40_020, 49_980), (DAY_S + 90_000, DAY_S + 99_960)]
 
 
 def test_a_stop_of_days_is_one_row_and_the_paper_still_cuts_at_midnight():

@@ -195,6 +195,22 @@ def test_coarse_stamps_are_found_and_mended(interval_s, resolution_s, has_sog):
     assert day.tracks["speed"].to_numpy() == pytest.approx(7, rel=0.12)
 
 
+@pytest.mark.parametrize("coarse_first", [True, False])
+@pytest.mark.parametrize("interval_s", [10, 70])
+def test_coarse_stamps_are_mended_beside_a_source_with_exact_ones(tmp_path, interval_s, coarse_first):
+    coarse_s, exact_s = np.arange(0, 5400, interval_s), np.arange(3003, 7200, 10)
+    sources = []
+    for name, true_s, stamp_s in (("coarse", coarse_s, coarse_s // 60 * 60), ("exact", exact_s, exact_s)):
+        heard = voyage(83_000 // 60 * 60 + stamp_s, 14 * KNOT_M_S * true_s)
+        heard.select("mmsi", "timestamp", "lon", "lat", sog=14, cog=90).write_csv(path := tmp_path / f"{name}.csv")
+        sources.append(AisSource(name=name, files=str(path)))
+    day = clean(read_traffic(sources if coarse_first else sources[::-1], None, IngestSettings()).positions)
+    assert (dropped(day), day.tracks["traj_id"].n_unique()) == ({}, 1)
+    error_kn = (day.tracks["speed"] / KNOT_M_S - 14).abs()
+    assert error_kn.quantile(0.95) < 1
+    assert error_kn.max() < 5  # a mended stamp is some seconds off, which shows where the sources take over
+
+
 def test_exact_stamps_on_the_minute_stay_although_the_ship_changes_speed():
     time_s = np.arange(0, 7201, 60.0)
     east_m = 6 * time_s + 600 * np.sin(time_s / 150)

@@ -74,7 +74,9 @@ class DayFollower:
 
     def ships(self, days: Sequence[pl.LazyFrame]) -> Iterator[pl.DataFrame]:
         """All the positions that matter to this day, some ships at a time."""
-        margin = timedelta(0) if self._settings.method == "paper" else MARGIN
+        settings = self._settings
+        given_s = max(gap_s or 0 for gap_s in (settings.turning_gap_s, settings.straight_gap_s, settings.stop_gap_s))
+        margin = timedelta(0) if settings.method == "paper" else max(MARGIN, timedelta(seconds=min(given_s, DAY_S)))
         window = pl.col("timestamp").is_between(self._midnight - margin, self._midnight + timedelta(1) + margin, "left")
         positions = pl.concat(days).filter(window)
         ships = positions.group_by("mmsi").len().sort("mmsi").collect(engine="streaming")
@@ -96,7 +98,8 @@ class DayFollower:
             fixes, stops = paper.clean_reports(reports, positions, slack_s, shapes, settings, ledger)
             smoothed, velocity = self._smooth(positions, fixes)
         else:
-            stamps = mend_stamps(reports, positions["sog"].to_numpy(), settings.stamp_resolution_s)
+            source = positions["source"].cast(pl.Enum(positions["source"].unique().sort())).to_physical().to_numpy()
+            stamps = mend_stamps(reports, source, positions["sog"].to_numpy(), settings.stamp_resolution_s)
             if stamps.mended.any():
                 positions, reports = positions[stamps.reports.row], stamps.reports.numbered()
                 self._mended += int((stamps.mended & in_day).sum())

@@ -29,7 +29,11 @@ def join_overnight(parts: pl.DataFrame, settings: TrackSettings) -> pl.DataFrame
         .filter(pl.col("start") - pl.col("end") <= silence)
     )
     evening, morning = links["part"].to_numpy(), links["next_part"].to_numpy()
-    same_place = np.linalg.norm(xyz[evening] - xyz[morning], axis=1) <= same_place_m
+    links = links.with_columns(apart_m=np.linalg.norm(xyz[evening] - xyz[morning], axis=1))
+    # Of two ships that share an MMSI, each goes on with the part that is nearest.
+    apart_m = pl.col("apart_m")
+    is_nearest = (apart_m == apart_m.min().over("part")) & (apart_m == apart_m.min().over("next_part"))
+    same_place = links.select((apart_m <= same_place_m) & (is_nearest | is_paper)).to_series().to_numpy()
     graph = coo_array((np.ones(same_place.sum()), (evening[same_place], morning[same_place])), (parts.height,) * 2)
     _, stop = connected_components(graph, directed=False)
 

@@ -29,7 +29,22 @@ class Stamps:
     mended: np.ndarray
 
 
-def mend_stamps(reports: Points, sog_kn: np.ndarray, given_s: float | None) -> Stamps:
+def mend_stamps(reports: Points, source: np.ndarray, sog_kn: np.ndarray, given_s: float | None) -> Stamps:
+    """A ship's sources, numbered from 0, are judged apart: one's exact stamps would hide that another's are coarse."""
+    if not source.any():
+        return _on_one_clock(reports, sog_kn, given_s)
+    ship = np.cumsum(reports.starts_run)
+    clock = ship * (int(source.max()) + 1) + source
+    order = np.argsort(clock, kind="stable")
+    apart = _on_one_clock(reports.regrouped(order, clock[order]), sog_kn, given_s)
+    slack_s = reports.per_point(np.maximum.reduceat(apart.slack_s, reports.first))  # a leg may join two sources
+    if not apart.mended.any():
+        return Stamps(reports, slack_s, apart.mended)
+    in_time = np.lexsort((apart.reports.time_s, ship))
+    return Stamps(apart.reports.regrouped(in_time, ship), slack_s, apart.mended[in_time])
+
+
+def _on_one_clock(reports: Points, sog_kn: np.ndarray, given_s: float | None) -> Stamps:
     """Each report stays between its stamp and the next one that the clock could show."""
     resolution_s = _resolution_s(reports) if given_s is None else np.full(len(reports.first), given_s)
     is_coarse = resolution_s > 2 * FINE_S

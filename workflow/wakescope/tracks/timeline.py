@@ -9,7 +9,7 @@ from wakescope.settings.tracks import PAPER, TrackSettings
 from wakescope.tracks.ledger import Ledger
 from wakescope.tracks.motion import UNDER_WAY_M_S
 from wakescope.tracks.outliers import Reach, is_spike
-from wakescope.tracks.points import Points
+from wakescope.tracks.points import DAY_S, Points
 from wakescope.tracks.resting import NOWHERE_M, is_at_rest
 from wakescope.tracks.ships import is_excursion, leaps_to, speed_limit_m_s, tell_ships_apart
 from wakescope.tracks.silences import ends_silence
@@ -34,6 +34,8 @@ def clean_reports(
     lon, lat, sog_kn, cog_deg = (positions[name].to_numpy() for name in ("lon", "lat", "sog", "cog"))
     fixes = _without_outliers(reports, slack_s, settings, ledger)
     fixes = ledger.cut(fixes, returns_to_area(fixes, positions["after_exit"].to_numpy()), "outside_area")
+    # Whatever gap the user allows, a day knows no more than the days beside it.
+    fixes = ledger.cut(fixes, np.diff(np.floor(fixes.time_s / DAY_S), prepend=0) > 1, "silence")
 
     # Stops come before land: a coarse coastline puts many a quay ashore.
     in_berth = shapes.in_berth(lon, lat)
