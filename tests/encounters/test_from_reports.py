@@ -43,6 +43,13 @@ def test_running_into_an_anchored_ship_is_a_possible_contact():
     assert met["severity"] > 1
 
 
+@pytest.mark.parametrize(("goes_on_s", "fell_silent"), [(0, False), (3600, True)])
+def test_a_seldom_heard_ship_has_not_fallen_silent_where_the_data_ends(goes_on_s, fell_silent):
+    time_s, other_s = np.arange(-3600, 1, 360), np.arange(-3348, 360 + goes_on_s, 360)
+    ships = voyage(40_000 + time_s, 5 * time_s, mmsi=1), voyage(40_000 + other_s, -5 * other_s, 40, mmsi=2)
+    assert encounters_in(pl.concat(ships), vessels_of())["fell_silent"].to_list() == [fell_silent]
+
+
 def test_spoofed_ships_do_not_meet_on_the_circle():
     traffic = read_traffic([AisSource(files=str(SPOOFED))], None, IngestSettings())
     assert traffic.positions["mmsi"].n_unique() == 2

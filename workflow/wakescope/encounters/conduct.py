@@ -33,7 +33,7 @@ class Conduct(NamedTuple):
     speed_lost: Array  # m/s lost from a moment before to two after, beyond braking that had begun earlier
     speed_gained: Array  # the most m/s that it gains in a moment, in the minutes around: how agile it is
     silent_after_s: Array  # from the closest point to where its track ends in a long silence; else infinite
-    alone_silent: Array  # the other ship is heard for longer, so the receiver was working
+    alone_silent: Array  # the other ship is still heard when this one is overdue, so the receiver was working
     own_halts: Array  # these three are the `HaltCounts` where it has its lowest speed
     rests: Array
     edges: Array
@@ -89,7 +89,7 @@ def _of_ship(legs: Legs, halts: Halts, pairs: Pairs, leg: Array, other: Array) -
         speed_lost=np.maximum(before.speed - speeds[LOOKS_MOMENTS > 0].min(axis=0) - slowing, 0),
         speed_gained=np.diff(legs.speed_m_s(leg, around_s), axis=0).max(axis=0, initial=0),
         silent_after_s=np.where(silent, end_s - time_s, np.inf),
-        alone_silent=legs.heard_until_s[other] >= end_s + STILL_HEARD_S,
+        alone_silent=legs.heard_until_s[other] >= end_s + np.maximum(STILL_HEARD_S, 2 * resolution_s),
         own_halts=counts.own,
         rests=counts.rests,
         edges=counts.edges,

@@ -12,7 +12,6 @@ from wakescope.settings.features import EncounterSettings
 from wakescope.tracks.ranges import starts
 from wakescope.tracks.scene import OFFSETS, READ_ROWS, UNITS_PER_DEGREE, hulls_of
 
-DAY_S = 86_400
 MARGIN_S = 1800  # of the days on either side, to see what led to a passing and what came of it
 MOORED_REPORT_GAP_S = 180  # ITU-R M.1371
 USUAL_SPREAD_M = 20  # for stops of format 1, which do not say

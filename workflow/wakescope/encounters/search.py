@@ -7,10 +7,11 @@ import numpy as np
 import polars as pl
 from scipy.spatial import KDTree
 
-from wakescope.encounters.legs import DAY_S, Legs
+from wakescope.encounters.legs import Legs
 from wakescope.geo.earth import earth_centred
 from wakescope.geo.relative_motion import Array
 from wakescope.settings.features import EncounterSettings
+from wakescope.tracks.points import DAY_S
 from wakescope.tracks.ranges import batches, expand
 
 PIECE_S = 60

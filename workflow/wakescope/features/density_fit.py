@@ -16,9 +16,9 @@ from wakescope.jobs import progress
 from wakescope.settings.base import Bounds
 from wakescope.settings.features import RASTER_CELLS, DensitySettings
 from wakescope.storage.parts import read_parts
+from wakescope.tracks.points import DAY_S
 
 READ_ROWS = 1_000_000
-DAY_S = 86_400
 
 
 def fit_density(
