@@ -6,7 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wakescope.running.batches import BATCH_REPORTS, DAY_OVERHEAD_REPORTS, batch_days
+from wakescope.running.leftovers import unchecked_outputs
 from wakescope.running.listings import Listed, day_files, write_listing
+from wakescope.running.receipts import Receipts
 from wakescope.running.stale_days import stale_days
 
 FIRST = date(2024, 2, 20)
@@ -93,3 +95,15 @@ def test_an_edit_that_is_undone_after_a_half_written_day_leaves_no_trace(rule):
         rule.run("abc", speed=2, fail_on=1)
     assert rule.run("abc", speed=1) == [0, 1]
     assert {file.read_text()[1:] for file in rule.files("tracks") + rule.files("work/stops")} == {"{'speed': 1}"}
+
+
+def test_an_unchecked_output_is_named_also_in_a_folder_that_the_target_uses(tmp_path):
+    asked = ["encoders/scores.parquet", "work/split.parquet"]
+    earlier = ["encoders/ablations.parquet", "gis/risk.tif", "tracks/2024-02-20.parquet", "work/extent.json"]
+    for path in (tmp_path / name for name in asked + earlier):
+        path.parent.mkdir(exist_ok=True)
+        path.touch()
+        Receipts(tmp_path).write(path, {})
+    (tmp_path / "encoders/notes.txt").touch()
+    outputs = [f"{tmp_path}/{name}" for name in [*asked, "work/batches/tracks/2024-02-20_2024-02-20.json"]]
+    assert unchecked_outputs(str(tmp_path), outputs) == ["encoders/ablations.parquet", "gis"]

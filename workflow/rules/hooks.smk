@@ -3,7 +3,7 @@
 from filelock import FileLock, Timeout
 
 from wakescope.jobs import CAUSE_SUFFIX
-from wakescope.running.leftovers import SET_ASIDE, set_aside
+from wakescope.running.leftovers import SET_ASIDE, set_aside, unchecked_outputs
 from wakescope.running.listings import is_listing, table_folder
 
 RUN_LOCK = FileLock(f"{WORK}/run.lock", blocking=False)
@@ -33,14 +33,6 @@ def wanted_outputs():
         "hydrophones/*": [f"hydrophones/{name}" for name in settings.hydrophones],
         "report/*": [f"report/{name}" for name in [*REPORT_SECTIONS, "run"]],
     }
-
-
-def unchecked_outputs():
-    """What the workflow has made in the run's folder, and this target has not looked at."""
-    outputs = [table_folder(path) if is_listing(path) else path for job in workflow.dag.jobs for path in job.output]
-    checked = {part for path in outputs for part in Path(path).relative_to(RESULTS).parts[:1]}
-    made = [path.name for path in Path(RESULTS).iterdir() if RECEIPTS.exist_for(path)]
-    return sorted(set(made) - checked - {"work"})
 
 
 def failure_notes():
@@ -79,7 +71,7 @@ onsuccess:
     audit = AUDIT.format(stage="tracks")
     if any(audit in job.output for job in workflow.dag.jobs) and (loss := loss_warning(read_table(audit))):
         print(f"wakescope: {loss}", file=sys.stderr)
-    if unchecked := unchecked_outputs():
+    if unchecked := unchecked_outputs(RESULTS, [path for job in workflow.dag.jobs for path in job.output]):
         print(
             f"wakescope: from earlier runs, and not checked by this target: {', '.join(unchecked)}", file=sys.stderr
         )

@@ -1,10 +1,10 @@
 """What earlier runs made and this one does not ask for, kept out of the way of the documented globs."""
 
 import shutil
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
-from wakescope.running.listings import FOLDER, table_folder
+from wakescope.running.listings import FOLDER, is_listing, table_folder
 from wakescope.running.receipts import Receipts
 
 SET_ASIDE = "set_aside"
@@ -33,6 +33,16 @@ def set_aside(results: str, wanted: Mapping[str, Collection[str]], needed: Colle
             receipts.tear_up(path)
             moved.append(name)
     return moved
+
+
+def unchecked_outputs(results: str, outputs: Iterable[str]) -> list[str]:
+    """What the workflow has made and a target with these `outputs` has not looked at, as paths within `results`."""
+    receipts = Receipts(results)
+    checked = {Path(results, "work"), *(table_folder(path) if is_listing(path) else Path(path) for path in outputs)}
+    in_part = {folder for path in checked for folder in path.parents if folder.is_relative_to(results)} - checked
+    found = (path for folder in in_part if checked.isdisjoint(folder.parents) for path in folder.iterdir())
+    left = (path for path in found if path not in checked and path not in in_part and receipts.exist_for(path))
+    return sorted(path.relative_to(results).as_posix() for path in left)
 
 
 def drop_lost_days(results: str, batches: Collection[str], days: Collection[str]) -> None:
