@@ -49,9 +49,10 @@ def in_one_process(folder, settings):
 
 def count_traffic(folder, vessels, settings):
     """Hours of track, and ordered pairs of points within the neighbours' radius."""
-    scenes = [Scene(scan_table(path), vessels) for path in daily(folder, "tracks").values()]
+    days = [scan_table(path) for path in daily(folder, "features").values()]  # the tracks, on one step
+    scenes = [Scene(day, vessels) for day in days]
     pairs = sum(len(part.own) for scene in scenes for part in close_pairs(scene, settings.features.neighbours.radius_m))
-    return sum(scene.points.sum() for scene in scenes) * settings.tracks.step_s / 3600, pairs
+    return pl.concat(days).select(pl.sum("step_s")).collect().item() / 3600, pairs
 
 
 def main():
