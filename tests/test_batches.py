@@ -105,5 +105,6 @@ def test_an_unchecked_output_is_named_also_in_a_folder_that_the_target_uses(tmp_
         path.touch()
         Receipts(tmp_path).write(path, {})
     (tmp_path / "encoders/notes.txt").touch()
-    outputs = [f"{tmp_path}/{name}" for name in [*asked, "work/batches/tracks/2024-02-20_2024-02-20.json"]]
+    listings = ["work/batches/batches.json", "work/batches/tracks/2024-02-20_2024-02-20.json"]
+    outputs = [f"{tmp_path}/{name}" for name in asked + listings]
     assert unchecked_outputs(str(tmp_path), outputs) == ["encoders/ablations.parquet", "gis"]

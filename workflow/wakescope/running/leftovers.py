@@ -39,6 +39,7 @@ def unchecked_outputs(results: str, outputs: Iterable[str]) -> list[str]:
     """What the workflow has made and a target with these `outputs` has not looked at, as paths within `results`."""
     receipts = Receipts(results)
     checked = {Path(results, "work"), *(table_folder(path) if is_listing(path) else Path(path) for path in outputs)}
+    checked.discard(Path(results))  # a checkpoint's own listing stands for no table
     in_part = {folder for path in checked for folder in path.parents if folder.is_relative_to(results)} - checked
     found = (path for folder in in_part if checked.isdisjoint(folder.parents) for path in folder.iterdir())
     left = (path for path in found if path not in checked and path not in in_part and receipts.exist_for(path))
