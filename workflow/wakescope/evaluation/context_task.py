@@ -10,8 +10,12 @@ from wakescope.evaluation.predictions import Predictions, Run
 from wakescope.features.store import SegmentStore
 from wakescope.segments.context_statistics import context_statistics
 from wakescope.segments.examples import Part, window_weights
+from wakescope.segments.sampling import spread_over_vessels
 from wakescope.segments.statistics import column_statistics
 from wakescope.segments.timelines import Timelines, moments_of
+
+# A ship's windows share their context. On NOAA's day, trees on ten of each ship scored as well as on all.
+MOST_TREE_WINDOWS = 40_000
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,8 @@ class ContextTask:
 def predict_context_trees(
     task: ContextTask, train: Part, rows: np.ndarray, feature_sets: list[str], seeds: list[int], *, balanced: bool
 ) -> Predictions:
-    """Boosted trees on the same timeline and surroundings as `context`, with the same weights."""
+    """Boosted trees on the same timeline and surroundings as `context`."""
+    train = spread_over_vessels(train, MOST_TREE_WINDOWS, np.random.default_rng(seeds[0]))
     both, weights = np.r_[train.rows, rows], window_weights(train.vessels, train.labels, balanced=balanced)
     motion, predictions = task.timelines.apply(context_statistics, task.moments(both)), {}
     for feature_set in feature_sets:

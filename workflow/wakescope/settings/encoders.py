@@ -107,7 +107,7 @@ class TrainingSettings(Group):
     max_steps: int | None = setting(None, "Steps of each stage, at most. Empty: no limit.", ge=1)
     min_epoch_steps: int = setting(20, "A small training set is repeated until an epoch has this many steps.", ge=1)
     max_epoch_steps: int | None = setting(
-        128, "An epoch ends after this many steps, and the next draws anew from all segments.", full=None, ge=1
+        64, "An epoch ends after this many steps, and the next draws anew from all segments.", full=None, ge=1
     )
     max_train_segments: int | None = setting(
         250_000, "A bound on memory: the most segments to learn from, spread over vessels.", full=None, ge=10
