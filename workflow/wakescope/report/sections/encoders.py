@@ -77,8 +77,8 @@ def _add_scores(section: Section, tables: dict[str, pl.DataFrame], verdict: dict
     if "context" in summary["model"]:
         section.text(
             "Context and the context trees also read the ship's motion over the day around the segment, which the "
-            "other models do not. That never reaches into another part of the split. Of very many segments, the context "
-            "trees take a sample from every vessel."
+            "other models do not. That never reaches into another part of the split. Of very many segments, the "
+            "context trees take a sample from every vessel."
         )
     section.figure("scores", _scores(summary, metric), "Encoders (blue) and controls (orange); grey is validation.")
     for split in splits:
