@@ -77,6 +77,7 @@ rule ablations:
 
 
 rule classifiers:
+    """Ship types, and each classifier of the user's labels."""
     input:
         CLASSIFIERS_TARGET,
         AUDIT.format(stage="positions"),

@@ -51,11 +51,11 @@ def test_an_edit_to_library_code_reruns_its_stage_and_a_comment_or_an_unused_con
     for name in ("workflow", "scripts", "envs", "profiles"):
         shutil.copytree(ROOT / name, root / name, ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(ROOT / "Snakefile", root)
-    for path in (root / "workflow/wakescope/storage/records.py", root / "workflow/wakescope/tracks/build.py"):
+    for path in (root / "workflow/wakescope/storage/records.py", root / "workflow/wakescope/tracks/gridding.py"):
         path.write_text(path.read_text() + "# A comment.\nUNUSED = 1\n")
     assert rules_run(run_workflow(folder, TINY, root=root)) == []
 
-    with (root / "workflow/wakescope/tracks/build.py").open("a") as module:
+    with (root / "workflow/wakescope/tracks/gridding.py").open("a") as module:
         module.write("BATCH_POINTS += 1\n")
     rules = rules_run(run_workflow(folder, TINY, "tracks", root=root))
     assert "clean_tracks" in rules

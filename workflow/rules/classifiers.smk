@@ -1,7 +1,6 @@
 # Classifiers of ship type and of the user's own labels.
 
 from wakescope.settings.classifiers import SHIP_TYPE
-from wakescope.storage.tables import read_table
 
 CLASSIFIERS = {SHIP_TYPE: None, **settings.classifiers} if settings.ais else {}
 CLASSIFIERS_TARGET = [f"{RESULTS}/classifiers/{name}" for name in CLASSIFIERS]
@@ -12,6 +11,8 @@ FEWEST_SHIPS_FOR_ENCODER = 100
 
 def encoder_and_timelines(wildcards):
     """The pretrained `context`, which has seen no label."""
+    from wakescope.storage.tables import read_table  # only a run that gets this far pays for polars
+
     if not CONTEXT_SEEDS or read_table(checkpoints.map_days.get().output.ships).height < FEWEST_SHIPS_FOR_ENCODER:
         return {}
     timelines = {name: TIMELINES[name](wildcards) for name in ("tracks", "stops")}
@@ -24,6 +25,7 @@ def label_table(wildcards):
 
 
 rule fit_classifier:
+    """Teach one classifier its labels, score it on other ships, and label all traffic."""
     input:
         unpack(encoder_and_timelines),
         labels=label_table,
@@ -52,6 +54,7 @@ rule fit_classifier:
 
 
 rule report_classifiers:
+    """Make the report's section on classifiers."""
     input:
         classifiers=CLASSIFIERS_TARGET,
         shapes=f"{WORK}/shapes",
