@@ -76,7 +76,7 @@ def test_names_typed_on_the_cards_are_saved_as_a_table_that_names_those_behaviou
             page.get_by_text("Save the names").click()
         download.value.save_as(path := report.with_name("names.csv"))
     assert pl.read_csv(path)["name"].to_list() == [MARKUP, "", f"'{typed}"]
-    assert attach_names(read_names(path), results.members) == ({0: MARKUP, 2: typed}, [])
+    assert attach_names(read_names(path), results.members.with_columns(steps=120)) == ({0: MARKUP, 2: typed}, [])
 
 
 def test_on_a_phone_the_page_fits_and_a_column_sorts_by_value_with_gaps_last(report):

@@ -45,7 +45,7 @@ def with_inputs(tiny_run, folder):
 @pytest.fixture(scope="module")
 def undisturbed(tiny_run, tmp_path_factory):
     folder = with_inputs(tiny_run, tmp_path_factory.mktemp("undisturbed"))
-    run_workflow(folder, CONFIG, TARGET)
+    run_workflow(folder, CONFIG, TARGET, "features")
     return folder / "results/port"
 
 
@@ -94,5 +94,5 @@ def test_a_full_disk_is_named_and_loses_nothing(tiny_run, undisturbed, tmp_path)
         )
         assert run.returncode != 0
         assert "wakescope: There is no room" in run.stderr, run.stderr[-3000:]
-    run_workflow(folder, CONFIG, "results/port/segments.parquet")
+    run_workflow(folder, CONFIG, "features")
     assert_same_tables(folder / "results/port", undisturbed, at_least=11)

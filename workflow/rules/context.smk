@@ -101,8 +101,8 @@ rule embed_context:
         pretrained=CONTEXT_PRETRAINED.format(seed=settings.seed),
     output:
         segments=f"{RESULTS}/embeddings/context.parquet",
-        tracks=f"{RESULTS}/embeddings/context_tracks.parquet",
-        vessels=f"{RESULTS}/embeddings/context_vessels.parquet",
+        tracks=f"{RESULTS}/embeddings/context/tracks.parquet",
+        vessels=f"{RESULTS}/embeddings/context/vessels.parquet",
         encoder=directory(f"{RESULTS}/encoders/representations/context"),
     log:
         f"{LOGS}/embed_context.log",

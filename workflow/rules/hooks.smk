@@ -14,7 +14,7 @@ def wanted_outputs():
     """Globs for the outputs that depend on the config, each with the matches that it asks for."""
     embeddings = {"learnt", "behaviour", "untrained", *settings.clustering.clustered}
     if CONTEXT_SEEDS or "context" in embeddings:
-        embeddings |= {"context", "context_tracks", "context_vessels"}
+        embeddings.add("context")
     tuned = SEGMENT_ENCODERS if settings.evaluation.tuning.trials else []
     asked_for = {
         **dict.fromkeys(TRAFFIC_OUTPUTS, settings.ais),
@@ -23,13 +23,14 @@ def wanted_outputs():
         "scored": NEW_TRAFFIC,
         "encoders/uncertainty.parquet": "eae" in settings.encoders,
         "encoders/representations/context": "context" in embeddings,
+        "embeddings/context": "context" in embeddings,
         "clusters/shap.parquet": settings.clustering.explained,
         "clusters/importance.parquet": settings.clustering.explained,
         "clusters/recovery.parquet": settings.simulated,
     }
     return {
         **{pattern: [] for pattern, asked in asked_for.items() if not asked},
-        "embeddings/*": [f"embeddings/{name}.parquet" for name in embeddings],
+        "embeddings/*.parquet": [f"embeddings/{name}.parquet" for name in embeddings],
         "encoders/trials/*": [f"encoders/trials/{name}.parquet" for name in tuned],
         "classifiers/*": [f"classifiers/{name}" for name in CLASSIFIERS],
         "labels/*": [f"labels/{name}" for name in JOBS],
