@@ -14,7 +14,7 @@ from wakescope.storage.parts import write_parts
 
 COLUMNS = ("mmsi", "timestamp", "lon", "lat", "sog", "cog", "heading")
 JUMP_M_S = 60 * KNOT_M_S
-PART_ROWS = 1_000_000
+PART_ROWS = 400_000
 SAME_SHIP = pl.col("mmsi") == pl.col("mmsi").shift()
 
 

@@ -15,7 +15,7 @@ UNDER_WAY_M_S = 1 * KNOT_M_S
 LONGEST_CHANGE_S = 900  # a change of speed or course over a longer time says nothing of how the ship handles
 LONGEST_BRIDGE_S = 86_400  # the path is a straight line through a silence up to this long
 SHIP_STRIDE_S = 2**34
-PART_ROWS = 500_000
+PART_ROWS = 200_000
 PART_MOMENTS = 20_000
 
 
