@@ -21,5 +21,7 @@ with job(snakemake.log[0]):
     encoder = ContextEncoder(params.model, int(snakemake.wildcards.seed))
     timelines = Timelines.open(day_files(given.tracks), day_files(given.stops), given.split)
     bank = Bank.of(timelines, moments_of(read_table(given.segments).filter(split="train")), encoder.seed)
-    history = pretrain(encoder, bank, params.mixed_precision, Checkpoints(Path(params.resume), params.code))
+    checkpoints = Checkpoints(Path(params.resume), params.code)
+    history = pretrain(encoder, bank, params.mixed_precision, checkpoints)
     save_context(encoder, snakemake.output[0], stage="pretrain", history=history)
+    checkpoints.discard()

@@ -24,11 +24,12 @@ if TYPE_CHECKING:
 with job(snakemake.log[0]), atomic_folder(snakemake.output.main) as main:
     given, params, predictions = snakemake.input, snakemake.params, {}
     examples, segments = Examples.load(given.examples), read_table(given.segments)
+    checkpoints = Checkpoints(Path(params.resume), params.code)
     if examples.classes:
         timelines = Timelines.open(day_files(given.tracks), day_files(given.stops), given.split)
         task = ContextTask(timelines, SegmentStore.open(given.store), segments)
         rows = held_out_rows(segments, examples.classes, **params.held_out)
-        encoder, checkpoints = load_context(given.pretrained), Checkpoints(Path(params.resume), params.code)
+        encoder = load_context(given.pretrained)
         runs = [*params.main, *params.extras]
         for run, validation, predicted in context_runs(
             encoder, task, examples, rows, runs, params.training, checkpoints
@@ -39,3 +40,4 @@ with job(snakemake.log[0]), atomic_folder(snakemake.output.main) as main:
     else:
         save_record(main / "unscored", given.pretrained, validation=None)
     save_predictions(predictions, snakemake.output.predictions)
+    checkpoints.discard()

@@ -75,5 +75,7 @@ def test_context_is_scored_beside_its_trees_and_makes_the_behaviours_and_the_mod
     tested = pl.read_parquet(run / "segments.parquet").filter(split="test")
     expected = tested.join(pl.read_parquet(run / "embeddings/context.parquet"), "segment_id", maintain_order="left")
     scored = score(model, run / f"simulated/ais/*{tested['day'][0]}*")
-    np.testing.assert_allclose(scored.segments["embedding"].to_numpy(), expected["embedding"].to_numpy(), atol=1e-3)
+    now, then = scored.segments["embedding"].to_numpy(), expected["embedding"].to_numpy()
+    assert (now == then).mean() > 0.99  # stored values are rounded, and a few lie on the edge
+    assert (np.linalg.norm(now - then, axis=1) / np.linalg.norm(then, axis=1)).max() < 0.02
     assert SegmentIndex.of(model, scored).similar(tested["mmsi"][0], tested["start"][0], 3).height == 4

@@ -46,7 +46,10 @@ def test_each_track_is_a_line_with_its_ship_and_its_times(tmp_path, monkeypatch)
     assert len(parts) > 2
     write_tracks(parts, VESSELS, tmp_path / "tracks.gpkg")
     lines, fields = read_layer(tmp_path / "tracks.gpkg")
-    assert shapely.get_coordinates(lines).tolist() == tracks["lon", "lat"].to_numpy().tolist()
+    for line, points in zip(lines, tracks.partition_by("traj_id"), strict=True):
+        places = points["lon", "lat"].to_numpy()
+        assert shapely.get_coordinates(line)[[0, -1]].tolist() == places[[0, -1]].tolist()
+        assert shapely.distance(line, shapely.points(places)).max() <= 1e-5
     assert fields["traj_id"] == tracks["traj_id"].unique().sort().to_list()
     assert fields["name"] == [VESSELS["name"][0], None, None]
     assert (fields["start"][0], fields["end"][0]) == ("2024-05-17T00:00:00Z", "2024-05-17T00:20:00Z")
@@ -60,7 +63,7 @@ def test_a_track_is_cut_at_each_crossing_of_the_180th_meridian(tmp_path):
     [line], fields = read_layer(tmp_path / "tracks.gpkg")
     assert len(line.geoms) == 4
     assert max(part.bounds[2] - part.bounds[0] for part in line.geoms) < 0.01
-    assert WGS84.geometry_length(line) == pytest.approx(fields["distance_m"][0], abs=0.01)
+    assert WGS84.geometry_length(line) == pytest.approx(fields["distance_m"][0], rel=1e-3)
 
 
 def test_encounters_are_points_with_all_their_columns(tmp_path):

@@ -61,7 +61,7 @@ rule teach_context:
         extras=PROBES["extras"] + FINETUNES["extras"] if HAS_EXTRAS else [],
         training=settings.training.plain("mixed_precision") | OBJECTIVE,
         held_out=HELD_OUT,
-        resume=f"{RESUME}/context/seed{{seed}}",
+        resume=f"{RESUME}/context/seed{{seed}}/teaching",
     script:
         "../../scripts/teach_context.py"
 

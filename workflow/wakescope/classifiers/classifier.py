@@ -1,10 +1,11 @@
-"""A taught classifier. Its folder holds JSON and safetensors."""
+"""A taught classifier. Its folder holds JSON, Parquet and safetensors."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import numpy as np
+import polars as pl
 from safetensors.numpy import load, save
 
 from wakescope.classifiers.blend import Blend, ship_means
@@ -12,10 +13,11 @@ from wakescope.classifiers.examples import Examples
 from wakescope.classifiers.models import MODELS, Arrays
 from wakescope.classifiers.places import Places
 from wakescope.storage.records import read_record, write_record
+from wakescope.storage.tables import read_table, write_table
 
 DEFAULT, MAJORITY = "default", "majority"
 MAIN_AXES = 32  # of the embedding, whose axes come in order of their variance
-RECORD, ARRAYS = "classifier.json", "classifier.safetensors"
+RECORD, ARRAYS, PLACES = "classifier.json", "classifier.safetensors", "places.parquet"
 
 
 @dataclass(frozen=True)
@@ -39,8 +41,7 @@ class Classifier:
         return {DEFAULT: blended, **dict(zip(self.models, evidence, strict=True)), MAJORITY: majority}
 
     def save(self, folder: Path) -> None:
-        groups = self.models | {"places": vars(self.places)}
-        arrays = {f"{group}.{name}": array for group, named in groups.items() for name, array in named.items()}
+        arrays = {f"{group}.{name}": array for group, named in self.models.items() for name, array in named.items()}
         record = {
             "labels": self.labels,
             "whole_ships": self.whole_ships,
@@ -50,6 +51,7 @@ class Classifier:
             "day_power": self.blend.day_power,
         }
         write_record(record, folder / RECORD)
+        write_table(pl.DataFrame(vars(self.places)), folder / PLACES)
         (folder / ARRAYS).write_bytes(save({name: np.ascontiguousarray(array) for name, array in arrays.items()}))
 
     @classmethod
@@ -61,7 +63,10 @@ class Classifier:
 
         blend = Blend(np.array(list(record["weights"].values())), np.array(record["bias"]), record["day_power"])
         models = {name: group(name) for name in record["weights"]}
-        shares, places = np.array(record["shares"]), Places(**group("places"))
+        shares, places = (
+            np.array(record["shares"]),
+            Places(*(cells.to_numpy() for cells in read_table(folder / PLACES))),
+        )
         return cls(record["labels"], record["whole_ships"], shares, places, models, blend)
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -46,6 +47,10 @@ class Checkpoints:
     def of(self, data: str) -> "Checkpoints":
         """For a job that has a fingerprint of its own data."""
         return Checkpoints(self.folder, self.context + data)
+
+    def discard(self) -> None:
+        """For a job that has finished, and whose checkpoints are large."""
+        shutil.rmtree(self.folder, ignore_errors=True)
 
     def save(self, key: str, tensors: dict[str, Tensor], history: History) -> None:
         metadata = {VERSION_KEY: str(FORMAT_VERSION), "key": self.context + key, "history": json.dumps(history)}

@@ -20,6 +20,7 @@ from wakescope.storage.versions import FORMAT_VERSION, VERSION_KEY
 
 VESSEL_COLUMNS = ("name", "ship_type", "ship_group", "length")
 GDAL_UTC = 100
+LINE_TOLERANCE_DEG = 1e-5  # a metre, which halves the file
 PART_ROWS = 1_000_000
 RANKS_AT_ONCE = 500_000
 
@@ -104,6 +105,7 @@ def _track_lines(points: pl.DataFrame) -> np.ndarray:
     lat = np.insert(lat, at, np.repeat(lat[after - 1] + share * (lat[after] - lat[after - 1]), 2))
     starts_part = np.insert(starts_part, at, np.tile([False, True], len(after)))
     parts = shapely.linestrings(lon, lat, indices=np.cumsum(starts_part) - 1)
+    parts = shapely.simplify(parts, LINE_TOLERANCE_DEG, preserve_topology=False)
     return shapely.multilinestrings(parts, indices=np.insert(track, at, track[at])[starts_part])
 
 

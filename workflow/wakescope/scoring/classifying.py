@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from wakescope.classifiers.applying import NO_ANSWER, Predictions, apply_classifier
-from wakescope.classifiers.classifier import RECORD, Classifier
+from wakescope.classifiers.classifier import PLACES, RECORD, Classifier
 from wakescope.classifiers.embedding import ENCODER, MinuteParts
 from wakescope.classifiers.reports import ShipParts
 from wakescope.encoders.context.saved import load_context
@@ -23,6 +23,7 @@ def copy_classifiers(taught: list[str], model: Path) -> None:
     for folder in (Path(name) for name in taught if Path(name, RECORD).exists()):
         results = shutil.ignore_patterns(".*", "*.parquet", "*.tif", "summary.json")
         shutil.copytree(folder, model / CLASSIFIERS / folder.name, ignore=results)
+        shutil.copy(folder / PLACES, model / CLASSIFIERS / folder.name)
 
 
 def classify(model: Path, positions: pl.DataFrame, timelines: Timelines, scratch: Path) -> dict[str, Predictions]:

@@ -20,8 +20,8 @@ from wakescope.tracks.stops import describe_stops
 
 BATCH_POINTS = 1_000_000  # fixes and interpolated points in memory at once
 
-# Under a centimetre. The digits beyond are noise that does not compress, and a quarter of the file.
-UNITS_PER_DEGREE = 2**24
+# To a centimetre, a millimetre a second and a hundredth of a degree. Further digits are noise, which takes room.
+FRACTION_BITS = {"lon": 24, "lat": 24, "speed": 10, "acc": 15, "course": 7, "angular_difference": 7}
 
 
 class DayGridder:
@@ -104,8 +104,6 @@ class DayGridder:
             return between_angles(sent_deg[before], sent_deg[after], share)
 
         lon, lat = to_degrees(grid.xyz)
-        if self._settings.method != "paper":
-            lon, lat = (np.rint(degrees * UNITS_PER_DEGREE) / UNITS_PER_DEGREE for degrees in (lon, lat))
         columns = {
             "timestamp": timestamps(grid.time_s, self._day),
             "lon": lon,
@@ -115,4 +113,7 @@ class DayGridder:
             "heading": angle("heading"),
             "report_gap_s": (since_s + until_s).astype(np.float32),
         }
+        if self._settings.method != "paper":
+            columns |= {name: np.rint(columns[name] * 2**bits) / 2**bits for name, bits in FRACTION_BITS.items()}
+            columns["course"] %= 360
         return pl.DataFrame(columns, nan_to_null=True).hstack(latest)

@@ -8,6 +8,8 @@ from wakescope.segments.minutes import epoch_minute
 from wakescope.segments.timelines import Timelines, moments_of
 
 SEGMENT_REACH_MIN = 15  # a segment takes in the views this near, so that neighbours along a track do not flicker
+# Of an embedding's length. That moves it by about 1%, far less than the next ten minutes do, and saves two thirds.
+STORED_BITS = 9
 
 
 def embed_segments(encoder: ContextEncoder, timelines: Timelines, segments: pl.DataFrame) -> np.ndarray:
@@ -33,4 +35,6 @@ def embed_wholes(encoder: ContextEncoder, timelines: Timelines, segments: pl.Dat
 
 def _embed_stretches(encoder: ContextEncoder, timelines: Timelines, stretches: pl.DataFrame) -> np.ndarray:
     moments = stretches.with_columns(minute=(pl.col("first") + pl.col("last")) // 2)
-    return timelines.apply(encoder.embed_between, moments, ("mmsi", "first", "last"))
+    embeddings = timelines.apply(encoder.embed_between, moments, ("mmsi", "first", "last"))
+    _, exponent = np.frexp(np.linalg.norm(embeddings, axis=1, keepdims=True))
+    return np.ldexp(np.rint(np.ldexp(embeddings, STORED_BITS - exponent)), exponent - STORED_BITS)
