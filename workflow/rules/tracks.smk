@@ -1,5 +1,9 @@
 # Positions to clean tracks and stops, and their pictures in the report.
 
+
+include: "tracks_inputs.smk"
+
+
 TRACKS_TARGET = [f"{RESULTS}/stops.parquet"]
 # Holds `position_noise_m`, which then takes the place of the setting.
 POSITION_NOISE = f"{WORK}/position_noise.json" if settings.tracks.estimate_position_noise else []
@@ -81,18 +85,6 @@ checkpoint link_tracks:
         links=lambda wildcards: listing("work/followed/links"),
     script:
         "../../scripts/link_tracks.py"
-
-
-def track_inputs(wildcards):
-    """Where no track crosses midnight there is nothing to link, and one job goes from positions to tracks."""
-
-    def of_batch(table):
-        return listing(table).replace("{batch}", wildcards.batch)
-
-    if not tracks_cross_midnight():
-        return {"positions": of_batch("positions"), "noise": POSITION_NOISE}
-    followed = {name: of_batch(f"work/followed/{name}") for name in ("fixes", "stops", "audit", "links")}
-    return followed | {"noise": []}
 
 
 rule clean_tracks:
