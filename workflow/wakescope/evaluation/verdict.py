@@ -69,6 +69,10 @@ def verdict(comparisons: pl.DataFrame, metric: str, confidence: float) -> list[s
     told = [best, trees]
     if unseen.is_empty():
         sentences.append("Every test vessel was also in training, so this says nothing about new vessels.")
+    elif not all_unseen and (new_vessels := unseen["vessels"][0]) < MIN_BOOTSTRAP_VESSELS:
+        sentences.append(
+            f"Of the test vessels, {new_vessels} had no part in training: too few to say how new ones fare."
+        )
     elif not all_unseen:
         told.append(new := unseen.row(0, named=True))
         sentences.append(
