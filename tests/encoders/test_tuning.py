@@ -93,7 +93,7 @@ def test_a_trial_that_diverges_fails_alone_unless_all_do(tmp_path):
 
 def test_the_full_budget_is_the_papers():
     settings = load_settings({"harbour": {}, "budget": "full"})
-    assert settings.models.plain() == TABLE_12
+    assert settings.models.plain(*settings.encoders) == TABLE_12
     training = settings.training
     assert (training.learning_rate, training.max_epochs, training.patience) == (0.001, 50, 5)
     assert (settings.evaluation.tuning.trials, training.max_train_segments) == (30, None)
