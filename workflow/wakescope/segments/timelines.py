@@ -41,9 +41,14 @@ class Timelines:
         return cls(days[0], days[1], scan_table(split).collect() if split else None)
 
     def days(self) -> Iterator[pl.DataFrame]:
-        """Each day's series of all ships."""
+        """Each day's series, some ships at a time: a row for every minute of a coast's moored ships is gigabytes."""
         for day in self._tracks:
-            yield minute_series(*self._read(day)).filter((pl.col("minute") // DAY_MIN).cast(pl.Date) == day)
+            tracks, stops = self._read(day)
+            ships = pl.concat([tracks["mmsi"], stops["mmsi"]]).unique().sort()
+            for first in range(0, max(len(ships), 1), SHIPS_AT_ONCE):
+                is_asked = pl.col("mmsi").is_in(ships.slice(first, SHIPS_AT_ONCE).implode())
+                series = minute_series(tracks.filter(is_asked), stops.filter(is_asked))
+                yield series.filter((pl.col("minute") // DAY_MIN).cast(pl.Date) == day)
 
     def around(self, moments: pl.DataFrame) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
         """Some of the moments (mmsi, minute), each with its `place` among all, and the series that is their context."""
