@@ -5,21 +5,18 @@ from typing import TYPE_CHECKING
 from wakescope.jobs import job
 from wakescope.maps.shapes import Shapes
 from wakescope.running.stale_days import stale_days
-from wakescope.settings.tracks import TrackSettings
 from wakescope.storage.parts import write_parts
-from wakescope.storage.records import read_record
 from wakescope.storage.tables import read_table, scan_table, write_table
 from wakescope.tracks.build import TrackBuilder
+from wakescope.tracks.following import with_estimated_noise
 from wakescope.tracks.gridding import DayGridder
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0]):
-    given = snakemake.params.tracks
-    if snakemake.input.noise:
-        given = given | {"position_noise_m": read_record(snakemake.input.noise)["position_noise_m"]}
-    shapes, settings = Shapes.load(snakemake.input.shapes), TrackSettings(**given)
+    shapes = Shapes.load(snakemake.input.shapes)
+    settings = with_estimated_noise(snakemake.params.tracks, snakemake.input.noise)
     for day in stale_days(snakemake.input, snakemake.output, snakemake.params):
         if "positions" in day.input:
             builder = TrackBuilder(shapes, settings)

@@ -5,20 +5,16 @@ from typing import TYPE_CHECKING
 from wakescope.jobs import job
 from wakescope.maps.shapes import Shapes
 from wakescope.running.stale_days import stale_days
-from wakescope.settings.tracks import TrackSettings
 from wakescope.storage.parts import write_parts
-from wakescope.storage.records import read_record
 from wakescope.storage.tables import scan_table, write_table
-from wakescope.tracks.following import DayFollower
+from wakescope.tracks.following import DayFollower, with_estimated_noise
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0]):
-    given = snakemake.params.tracks
-    if snakemake.input.noise:
-        given = given | {"position_noise_m": read_record(snakemake.input.noise)["position_noise_m"]}
-    shapes, settings = Shapes.load(snakemake.input.shapes), TrackSettings(**given)
+    shapes = Shapes.load(snakemake.input.shapes)
+    settings = with_estimated_noise(snakemake.params.tracks, snakemake.input.noise)
     for day in stale_days(snakemake.input, snakemake.output, snakemake.params, around=("positions",)):
         follower = DayFollower(day.date, shapes, settings)
         days = [scan_table(file) for file in day.around["positions"].values()]

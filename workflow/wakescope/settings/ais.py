@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 
 from pydantic import field_validator, model_validator
 
-from wakescope.settings.base import NAME_PATTERN, Group, Name, TimeZone, setting, suggest
+from wakescope.settings.base import NAME_PATTERN, Group, Name, TimeZone, known_columns, setting
 
 FACT_COLUMNS = ("name", "ship_type", "length", "width", "to_bow", "to_stern", "to_port", "to_starboard")
 REQUIRED_COLUMNS = ("mmsi", "timestamp", "lon", "lat")
@@ -44,11 +44,7 @@ class AisSource(Group):
     @field_validator("columns")
     @classmethod
     def _columns_are_known(cls, columns: dict[str, str]) -> dict[str, str]:
-        columns = {ours.strip().lower(): theirs for ours, theirs in columns.items()}
-        for ours in columns:
-            if ours not in COLUMNS:
-                raise ValueError(f"unknown key `{ours}`. {suggest(ours, list(COLUMNS))}")
-        return columns
+        return known_columns(columns, COLUMNS)
 
     @model_validator(mode="after")
     def _files_or_download(self) -> Self:

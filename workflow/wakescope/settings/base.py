@@ -84,6 +84,15 @@ def lower_keys(given: dict[Any, Any]) -> dict[str, Any]:
     return lowered
 
 
+def known_columns(columns: dict[str, str], known: Collection[str]) -> dict[str, str]:
+    """A `columns` setting, with our names in lower case. One that is not `known` is refused."""
+    columns = {ours.strip().lower(): theirs for ours, theirs in columns.items()}
+    for ours in columns:
+        if ours not in known:
+            raise ValueError(f"unknown key `{ours}`. {suggest(ours, list(known))}")
+    return columns
+
+
 def suggest(word: str, known: list[str]) -> str:
     nearest = difflib.get_close_matches(word, known, n=1)
     return f"Did you mean `{nearest[0]}`?" if nearest else f"Choose from: {', '.join(known)}."

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import field_validator, model_validator
 
-from wakescope.settings.base import Group, TimeZone, setting, suggest
+from wakescope.settings.base import Group, TimeZone, known_columns, setting
 
 SHIP_TYPE = "ship_type"
 LABEL_COLUMNS = ("mmsi", "label", "start", "end", "timestamp", "date")
@@ -33,8 +33,4 @@ class ClassifierSettings(Group):
     @field_validator("columns")
     @classmethod
     def _columns_are_known(cls, columns: dict[str, str]) -> dict[str, str]:
-        columns = {ours.strip().lower(): theirs for ours, theirs in columns.items()}
-        for ours in columns:
-            if ours not in LABEL_COLUMNS:
-                raise ValueError(f"unknown key `{ours}`. {suggest(ours, list(LABEL_COLUMNS))}")
-        return columns
+        return known_columns(columns, LABEL_COLUMNS)

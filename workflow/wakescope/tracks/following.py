@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime, time, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -11,6 +11,7 @@ from wakescope.geo.earth import earth_centred
 from wakescope.maps.shapes import Shapes
 from wakescope.settings.tracks import TrackSettings
 from wakescope.storage.audit import audit_rows
+from wakescope.storage.records import read_record
 from wakescope.tracks import paper, timeline
 from wakescope.tracks.interpolation import hermite, interpolate
 from wakescope.tracks.land import crosses_land
@@ -26,6 +27,12 @@ KEPT_MARGIN_S = 900.0  # of the fixes, for the speed and course at midnight
 BATCH_REPORTS = 1_000_000
 BATCH_PATH_POINTS = 1_000_000
 FINEST_STEP_S = min(timeline.STEP_UP_TO_S)
+
+
+def with_estimated_noise(given: dict[str, Any], estimate: str | None) -> TrackSettings:
+    """`estimate` is the record of `estimate_noise`, if the run has one. It takes the place of the setting."""
+    estimated = {"position_noise_m": read_record(estimate)["position_noise_m"]} if estimate else {}
+    return TrackSettings(**given | estimated)
 
 
 class Followed(NamedTuple):
